@@ -125,6 +125,9 @@ func (im *importer) discard(st *storage) {
 		im.feed.dev.deleteStorage(st)
 		return
 	}
+	if st.Lent { // the fence would not cover a pass that is still open
+		st.detach()
+	}
 	delete(im.inUse, st)
 	l.fence = newFence()
 	im.retiring = append(im.retiring, l)

@@ -16,6 +16,7 @@ import (
 	"github.com/texstream/texstream/internal/egl"
 	"github.com/texstream/texstream/internal/gltest"
 	"github.com/texstream/texstream/internal/reference"
+	"github.com/texstream/texstream/internal/share"
 )
 
 // Real dma-bufs need a kernel driver, and are tested in internal/vmtest.
@@ -124,6 +125,33 @@ func TestLoansGoHomeOnceAndNotEarly(t *testing.T) {
 
 // A lender with two buffers sends nothing until it has one back, so only the
 // stream can wake the event loop to see the fence.
+// kernelOn stands for a CUDA pass that is reading a texture.
+type kernelOn struct{ *share.Storage }
+
+func (kernelOn) Sync() error { return nil }
+func (k kernelOn) Detach()   { k.Lent = false }
+
+func TestALoanDoesNotGoHomeFromUnderAKernel(t *testing.T) {
+	dev := gltest.Open(t, nil)
+	s := gltest.NewStream(t, dev, gltest.RGBA(1, 1), nil)
+	first, second := newLentImage(t, dev, frame.RGBA, 1), newLentImage(t, dev, frame.RGBA, 2)
+	first.give(t, s)
+	gltest.Update(t, s)
+	held, err := s.Hold()
+	must(t, err)
+	second.give(t, s)
+	gltest.Update(t, s)
+
+	st, err := share.Inside(dev).Storage(held, false)
+	must(t, err)
+	st.Lent, st.Guest = true, kernelOn{st}
+	must(t, held.Close())
+	if st.Lent {
+		t.Error("the image is on its way home while a pass has it")
+	}
+	wantReleases(t, dev, s, map[*lentImage]int32{first: 1, second: 0})
+}
+
 func TestAStarvedLenderWakesTheEventLoop(t *testing.T) {
 	dev := gltest.Open(t, nil)
 	a, b := newLentImage(t, dev, frame.RGBA, 1), newLentImage(t, dev, frame.RGBA, 2)

@@ -123,10 +123,7 @@ func (d *Device) deleteStorage(st *storage) {
 	if st == nil {
 		return
 	}
-	if st.Guest != nil {
-		st.Guest.Detach()
-		st.Guest = nil
-	}
+	st.detach()
 	d.delete(gl.DeleteFramebuffers, knobFramebuffer, &st.framebuffer)
 	for i := range st.Names {
 		switch {
@@ -136,6 +133,14 @@ func (d *Device) deleteStorage(st *storage) {
 		default:
 			d.delete(gl.DeleteTextures, knobTexture, &st.Names[i])
 		}
+	}
+}
+
+// detach takes st back from CUDA, once the kernels have finished with it.
+func (st *storage) detach() {
+	if st.Guest != nil {
+		st.Guest.Detach()
+		st.Guest = nil
 	}
 }
 
