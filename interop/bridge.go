@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,14 +127,18 @@ func (b *Bridge) probe() error {
 
 // CUDA returns the CUDA device, for modules and memory. The bridge closes it.
 // Any goroutine may call this, and use the result.
-func (b *Bridge) CUDA() *cudatex.Device { return b.cuda }
+func (b *Bridge) CUDA() *cudatex.Device { return b.orZero().cuda }
 
 // Stream returns the CUDA stream on which passes run, for work that prepares
 // one. Any goroutine may call it.
-func (b *Bridge) Stream() *cudatex.Stream { return b.stream }
+func (b *Bridge) Stream() *cudatex.Stream { return b.orZero().stream }
 
 // Route returns the route that RGBA textures take. Any goroutine may call it.
-func (b *Bridge) Route() Route { return b.route }
+func (b *Bridge) Route() Route { return b.orZero().route }
+
+var zeroBridge Bridge
+
+func (b *Bridge) orZero() *Bridge { return cmp.Or(b, &zeroBridge) }
 
 func (b *Bridge) isZero() bool { return b == nil || b.inside == nil }
 

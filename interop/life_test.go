@@ -75,6 +75,9 @@ func TestNilAndZeroValues(t *testing.T) {
 	for _, b := range []*interop.Bridge{nil, {}} {
 		refused = append(refused, b.Do(nil, nil, nothing), errorOf(b.NewStream(gltest.RGBA(4, 4), nil)),
 			errorOf(b.Register(interop.ForeignDesc{Name: 1})), errorOf(interop.NewHandoff[byte](b, 1, 1)))
+		if b.CUDA() != nil || b.Stream() != nil || b.Route() != interop.RouteAuto {
+			t.Errorf("a bridge that was never opened has %v, %v and %v", b.CUDA(), b.Stream(), b.Route())
+		}
 		must(t, b.Close())
 	}
 	for _, s := range []*interop.Stream{nil, {}} {
