@@ -74,7 +74,7 @@ func TestEveryKindOfFileLoadsAndIsChecked(t *testing.T) {
 			r.module, err = r.LoadFile(saved(t, t.TempDir(), name, code), nil)
 			check(t, err)
 			checkEcho(r)
-			wantEqual(t, r.module.Kernels(), []string{"addWeights", "dawdle", "echo", "fetchFloat", "fetchInteger", "number", "reverse", "scale"})
+			wantEqual(t, r.module.Kernels(), []string{"addWeights", "dawdle", "echo", "fault", "fetchFloat", "fetchInteger", "number", "reverse", "scale"})
 		})
 	}
 }
@@ -166,7 +166,7 @@ func TestKernelFaultLosesTheContext(t *testing.T) {
 	}
 	r := newRig(t) // whose clean-up demands a clean Close
 	everyMemory(r)
-	r.launch("scale", cudatex.Over(1), cudatex.Ptr(8), cudatex.Int(1), cudatex.Float(2))
+	r.launch("fault", cudatex.Over(1))
 	wantError(t, r.stream.Wait(t.Context()), cudatex.ErrContextLost, "context is lost")
 	wantError(t, failure(cudatex.NewBuffer[byte](r.Device, 1)), cudatex.ErrContextLost, "context is lost")
 }

@@ -192,7 +192,7 @@ func inOwnProcess(t *testing.T, test func(r *rig, fault func(*interop.Pass) erro
 	cutest.NeedGPU(t)
 	if os.Getenv("TEXSTREAM_TEST_FAULT") != "" {
 		r := open(t, nil)
-		test(r, func(p *interop.Pass) error { return p.Launch(r.kernel("fault"), cudatex.Over(1), cudatex.Ptr(0)) })
+		test(r, func(p *interop.Pass) error { return p.Launch(r.kernel("fault"), cudatex.Over(1)) })
 		return
 	}
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=30s")

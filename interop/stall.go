@@ -9,8 +9,8 @@ import (
 	"github.com/texstream/texstream/gles"
 )
 
-// CUDA's work may never end: a kernel loops for ever, or has faulted and the
-// driver does not say so. The render thread then gives up after the device's
+// CUDA's work may never end: a kernel loops for ever, or waits for a GL context
+// that the driver has reset. The render thread then gives up after the device's
 // timeout. Nothing of CUDA's may be freed meanwhile, as that waits for all work.
 
 func (b *Bridge) errHung() error {

@@ -1,12 +1,15 @@
 package interop_test
 
 import (
+	"errors"
 	"testing"
 	"time"
 
+	"github.com/texstream/texstream/cudatex"
 	"github.com/texstream/texstream/gles"
 	"github.com/texstream/texstream/internal/cutest"
 	"github.com/texstream/texstream/internal/gltest"
+	"github.com/texstream/texstream/internal/reference"
 	"github.com/texstream/texstream/interop"
 )
 
@@ -62,4 +65,36 @@ func TestABridgeGoesOnAfterAKernelThatWasOnlySlow(t *testing.T) {
 	}
 	must(t, r.bridge.Do(nil, interop.Out(r.rgba(4, 4)), nothing))
 	must(t, r.bridge.Close())
+}
+
+func TestKernelHangGivesTimeouts(t *testing.T) {
+	for _, route := range []interop.Route{interop.RouteImage, interop.RouteEGLImage, interop.RouteBuffer} {
+		t.Run(route.String(), func(t *testing.T) {
+			cuda := keepContext(t)
+			r := openOn(t, gltest.Open(t, &gles.Options{Timeout: 100 * time.Millisecond}), &interop.Options{Route: route})
+			f := reference.Random(gltest.RGBA(8, 8), 0, 1)
+			other, dst, detect := gltest.Texture(t, r.dev, f), r.rgba(8, 8), r.kernel("detect")
+			found, err := cudatex.NewBuffer[int32](cuda, 1)
+			must(t, err)
+			ended, err := cuda.NewEvent(nil)
+			must(t, err)
+
+			err = r.bridge.Do(nil, interop.Out(dst), func(p *interop.Pass) error {
+				const milliseconds = 3000
+				err := p.Launch(detect, cudatex.Over(1).Block(1), cudatex.Ptr(0), cudatex.Int(0), cudatex.Int(milliseconds), found)
+				return errors.Join(err, cuda.WrapStream(p.Stream().Handle()).Record(ended))
+			})
+			if route == interop.RouteEGLImage { // where the pass itself waits
+				r.wantError(err, gles.ErrTimeout)
+			} else {
+				must(t, err)
+			}
+			r.wantError(r.bridge.Close(), gles.ErrTimeout)
+			if done, err := ended.Done(); done || err != nil {
+				t.Errorf("Close waited for the kernel: %v, %v", done, err)
+			}
+			must(t, ended.Wait(t.Context()))
+			gltest.SameBytes(t, gltest.Read(t, r.dev, other), f)
+		})
+	}
 }

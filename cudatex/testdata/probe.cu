@@ -81,3 +81,6 @@ extern "C" __global__ void dawdle(long long cycles) {
   for (long long start = clock64(); clock64() - start < cycles;) {
   }
 }
+
+// A wild write would spoil the GPU for other programs; see docs/interop.md.
+extern "C" __global__ void fault() { __trap(); }

@@ -17,10 +17,14 @@ import (
 	"github.com/texstream/texstream/internal/testenv"
 )
 
-func newGPUDesk(t *testing.T) *desk {
+func needGPU(t *testing.T) {
 	if _, err := cudatex.Devices(); err != nil {
 		testenv.NoGPU(t, err)
 	}
+}
+
+func newGPUDesk(t *testing.T) *desk {
+	needGPU(t)
 	return newDesk(t)
 }
 
@@ -154,11 +158,31 @@ func TestCUDAKernelReloads(t *testing.T) {
 
 const signatureHint = "filter(ts_picture in, ts_canvas out)"
 
+// endsTheRun has a kernel misbehave in its trial on loading, and on the second frame.
+func endsTheRun(t *testing.T, newDesk func(*testing.T) *desk, misdeed, message string) {
+	needGPU(t)
+	for name, c := range map[string]struct{ when, flags string }{
+		"loading": {"true", "--output out.rgba --frames 3"},
+		"showing": {"time > 0", "--display none"},
+		"writing": {"time > 0", "--output out.rgba --frames 3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.write("bad.cu", fmt.Appendf(nil, `#include "texstream.cuh"
+				__global__ void filter(ts_picture in, ts_canvas out, float time) { if (%s) %s }`, c.when, misdeed))
+			d.command("pattern:bars:16x8 --kernel bad.cu "+c.flags).start().exits(1).says("bad.cu: ", message)
+			expect(d, "files", len(d.glob("*")), 1)
+		})
+	}
+}
+
 func TestCUDAKernelFaultEndsTheRun(t *testing.T) {
-	d := newGPUDesk(t)
-	d.write("fault.cu", []byte(`#include "texstream.cuh"
-		__global__ void filter(ts_picture in, ts_canvas out, float time) { if (time > 0) __trap(); }`))
-	d.command("pattern:bars:64x48 --kernel fault.cu --display none").start().exits(1).says("lost")
+	oneAtATime := func(t *testing.T) *desk { return &desk{T: t, dir: t.TempDir()} }
+	endsTheRun(t, oneAtATime, "__trap();", "a kernel faulted; the CUDA context is lost")
+}
+
+func TestCUDAKernelHangEndsTheRun(t *testing.T) {
+	endsTheRun(t, newDesk, "for (long long start = clock64(); clock64() - start < 200000000000;) {}", "the kernel is stuck")
 }
 
 func TestCUDAInInfo(t *testing.T) {

@@ -112,6 +112,7 @@ func (s *session) play(ctx context.Context) (err error) {
 		}
 	}
 	if s.chain, err = chain.New(s.gpu, s.Chain, s.log); err != nil {
+		s.fault = s.gpu.Fault(err)
 		return err
 	}
 	if s.Output != "" {
@@ -120,9 +121,6 @@ func (s *session) play(ctx context.Context) (err error) {
 		err = s.view(ctx)
 	}
 	if s.fault = s.gpu.Fault(err); s.fault != nil {
-		if s.file != nil { // there is no telling which frames are stale
-			s.file.Discard()
-		}
 		return s.fault
 	}
 	return s.finishFile(err)
@@ -159,12 +157,15 @@ func count(n uint64, thing string) string {
 
 // close goes from the top down: streams need the device, and that the context.
 func (s *session) close() error {
+	if s.fault != nil { // the driver may stall over the clean-up, which the exit does anyway
+		if s.file != nil { // there is no telling which frames are stale
+			s.file.Discard()
+		}
+		return s.inputs.Stop()
+	}
 	err := s.inputs.Close()
 	if s.file != nil {
 		err = errors.Join(err, s.file.Close())
-	}
-	if s.fault != nil { // the driver may stall over the clean-up, which the exit does anyway
-		return err
 	}
 	if s.gpu != nil {
 		err = errors.Join(err, s.gpu.Close())

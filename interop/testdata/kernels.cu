@@ -32,4 +32,5 @@ extern "C" __global__ void detect(const float *tensor, int n, int milliseconds, 
 		if (tensor[i] > tensor[*found]) *found = i;
 }
 
-extern "C" __global__ void fault(int *nowhere) { *nowhere = 1; }
+// A wild write would spoil the GPU for other programs; see docs/interop.md.
+extern "C" __global__ void fault() { __trap(); }

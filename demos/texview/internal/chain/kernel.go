@@ -34,7 +34,9 @@ func newKernel(g *gpu.GPU, path string) (*stage, error) {
 		if next.module, err = bridge.CUDA().LoadFile(path, nil); err != nil {
 			return err
 		}
-		if err := next.find(bridge.Stream()); err != nil {
+		if err := next.find(bridge.Stream()); gpu.Fatal(err) {
+			return fmt.Errorf("%s: %w", path, err)
+		} else if err != nil {
 			return errors.Join(fmt.Errorf("%s: %w\ndefine %s", path, err, signature), next.module.Close())
 		}
 		if current, next = next, current; next.module != nil {
@@ -58,7 +60,7 @@ func await(ctx context.Context, s *cudatex.Stream) error {
 	defer cancel()
 	err := s.Wait(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("the kernel has trapped or is stuck: after %v %w", patience, cudatex.ErrContextLost)
+		return fmt.Errorf("%w: it has not finished after %v", gpu.ErrStuck, patience)
 	}
 	return err
 }
@@ -78,15 +80,19 @@ func (k *kernel) find(s *cudatex.Stream) (err error) {
 		if images[i], err = s.Device().NewImage(frame.Desc{Format: frame.RGBA, Width: 32, Height: 32}); err != nil {
 			return err
 		}
-		defer images[i].Close()
+		defer func() {
+			if !gpu.Fatal(err) { // freeing would wait for the kernel
+				err = errors.Join(err, images[i].Close())
+			}
+		}()
 	}
 	try := func() error { return k.launch(s, images[0].Canvas(), images[1].Picture(), 0) }
-	if err = try(); errors.Is(err, cudatex.ErrInvalid) {
-		if k.timed = true; try() == nil {
-			return nil
+	if err := try(); err != nil {
+		if k.timed = true; !errors.Is(err, cudatex.ErrInvalid) || try() != nil {
+			return err
 		}
 	}
-	return err
+	return await(context.Background(), s)
 }
 
 func (k *kernel) launch(s *cudatex.Stream, dst cudatex.Canvas, src cudatex.Picture, seconds float64) error {

@@ -81,14 +81,22 @@ func (g *GPU) Route() string {
 	return g.bridge.Route().String()
 }
 
-// Fault returns a kernel's fault, if there was one, given what ended the run.
+// ErrStuck reports a kernel that texview has given up waiting for.
+var ErrStuck = errors.New("the kernel is stuck")
+
+// Fatal reports whether err leaves CUDA beyond use.
+func Fatal(err error) bool {
+	return errors.Is(err, cudatex.ErrContextLost) || errors.Is(err, ErrStuck)
+}
+
+// Fault returns a kernel's fault or hang, if there was one, given what ended the run.
 // That need not show it, as GL only stalls or draws stale pictures, so Fault
 // waits a little for the kernels that are queued.
 func (g *GPU) Fault(end error) error {
 	switch {
 	case g.bridge == nil:
 		return nil
-	case errors.Is(end, cudatex.ErrContextLost):
+	case Fatal(end):
 		return end
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)

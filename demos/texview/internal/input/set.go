@@ -90,13 +90,21 @@ func (s *Set) connect(g *gpu.GPU, options func(*Input) gles.StreamOptions) (err 
 	return nil
 }
 
-// Close stops reading, and closes the sources and streams. Once the set has
-// run, it belongs to the render thread. Twice is fine.
-func (s *Set) Close() (err error) {
+// Stop stops reading, and closes the sources. It leaves the GPU alone.
+func (s *Set) Stop() (err error) {
 	s.cancel()
 	s.feeders.Wait()
 	for _, in := range s.Inputs {
 		err = errors.Join(err, in.Source.Close())
+	}
+	return err
+}
+
+// Close is Stop, and closes the streams too. Once the set has run, it belongs to
+// the render thread. Twice is fine.
+func (s *Set) Close() error {
+	err := s.Stop()
+	for _, in := range s.Inputs {
 		if in.Stream != nil {
 			err = errors.Join(err, in.Stream.Close())
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/texstream/texstream/demos/texview/internal/gpu"
 	"github.com/texstream/texstream/demos/texview/internal/input"
 	"github.com/texstream/texstream/gles"
 )
@@ -100,6 +101,9 @@ func (v *Viewer) escape(ctx context.Context, n int) error {
 // reload keeps a mistake on the screen until it is mended.
 func (v *Viewer) reload() error {
 	names, err := v.Chain.Reload()
+	if gpu.Fatal(err) {
+		return err
+	}
 	if len(names) > 0 {
 		v.redo()
 		v.say("Reloaded %s", strings.Join(names, ", "))
