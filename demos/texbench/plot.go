@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image/color"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 var plotFormats = []string{".png", ".svg", ".pdf"}
@@ -44,6 +47,7 @@ func (r *report) plot(path string) error {
 	}
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.X.Min = r.Machine.Renderer, "GB/s of frames", 0
+	p.Title.Padding = 8
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = nil, color.Gray{Y: 220}
 	p.Add(grid)
@@ -64,5 +68,20 @@ func (r *report) plot(path string) error {
 	}
 	p.NominalY(names...)
 	p.X.Max *= 1.3 // room for the legend
-	return p.Save(620, vg.Length(80+len(names)*(len(series)+2)*barWidth), path)
+	return save(p, 640, vg.Length(100+len(names)*(len(series)+2)*barWidth), path)
+}
+
+// save is p.Save with a margin, without which the longest label is cut.
+func save(p *plot.Plot, width, height vg.Length, path string) error {
+	const margin = 10
+	canvas, err := draw.NewFormattedCanvas(width, height, plotFormat(path)[1:])
+	if err != nil {
+		return err
+	}
+	p.Draw(draw.Crop(draw.New(canvas), margin, -margin, margin, -margin))
+	var data bytes.Buffer
+	if _, err := canvas.WriteTo(&data); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data.Bytes(), 0o666)
 }
