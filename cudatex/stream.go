@@ -2,6 +2,7 @@ package cudatex
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/texstream/texstream/internal/cu"
@@ -12,6 +13,7 @@ import (
 type Stream struct {
 	res    *resource
 	handle cu.Stream
+	left   atomic.Pointer[sleep] // by the last Wait that gave up
 }
 
 // NewStream makes a stream. It does not synchronise with CUDA's default stream.
@@ -85,7 +87,25 @@ func (s *Stream) Wait(ctx context.Context) error {
 		return err
 	}
 	// cuStreamSynchronize would spin, unless we changed the shared context's flags.
-	return s.mark(func(e *Event) error { return e.Wait(ctx) })
+	return s.mark(func(e *Event) error { return s.sleepUntil(ctx, e) })
+}
+
+// sleepUntil waits for e, which was just recorded on s. A sleep that was given up
+// is for earlier work, and is seen out first, so that polling takes one thread.
+func (s *Stream) sleepUntil(ctx context.Context, e *Event) error {
+	if earlier := s.left.Load(); earlier != nil {
+		select {
+		case <-earlier.over:
+			s.left.CompareAndSwap(earlier, nil)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	err := e.Wait(ctx)
+	if left := e.sleep.Load(); left != nil {
+		s.left.Store(left)
+	}
+	return err
 }
 
 // mark lends fn a timing event that stands for the work queued so far.
@@ -129,7 +149,7 @@ func (s *Stream) Time(ctx context.Context, queue func() error) (elapsed time.Dur
 			return err
 		}
 		return s.mark(func(end *Event) (err error) {
-			if err = end.Wait(ctx); err == nil {
+			if err = s.sleepUntil(ctx, end); err == nil {
 				elapsed, err = end.Since(start)
 			}
 			return err

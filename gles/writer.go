@@ -278,7 +278,7 @@ func (w *Writer) fill(ctx context.Context, wait bool, own *frame.Desc, part *ima
 			lent.Width, lent.Height, lent.Crop = part.Dx(), part.Dy(), image.Rectangle{}
 			s.Part, s.Whole, s.Layout = *part, *part == s.Part, share.Arrange(lent, 1)
 		}
-		after, err := w.lend(s, lent, fill)
+		after, err := w.lend(ctx, s, lent, fill)
 		if err != nil {
 			return err
 		}
@@ -296,8 +296,8 @@ func (w *Writer) fill(ctx context.Context, wait bool, own *frame.Desc, part *ima
 }
 
 // lend runs fill on the slot's memory, and returns the description that it left.
-func (w *Writer) lend(s *share.Slot, desc frame.Desc, fill func(*frame.Frame) error) (frame.Desc, error) {
-	if err := w.feed.path.Begin(s); err != nil {
+func (w *Writer) lend(ctx context.Context, s *share.Slot, desc frame.Desc, fill func(*frame.Frame) error) (frame.Desc, error) {
+	if err := w.feed.path.Begin(ctx, s); err != nil {
 		return desc, err
 	}
 	loan := &w.loans[s.Index]

@@ -47,8 +47,10 @@ type Bridge struct {
 	stale   []*guest // of the last refresh
 	timer   passTimer
 
-	stalled bool          // since the last loan began, GL has been waited for in vain
-	overdue chan struct{} // if CUDA has been, this is closed when its work ends
+	stalled  bool          // since the last loan began, GL has been waited for in vain
+	overdue  chan struct{} // if CUDA has been, this is closed when its work ends
+	behind   bool          // a pass was given up on, and may still write to its links
+	departed []*guest      // closed, and not yet freed
 
 	// These describe the pass that is running.
 	current          *Pass
@@ -166,8 +168,8 @@ func (b *Bridge) checkThread() error {
 // Close closes the bridge's streams, gives everything back to GL, and closes
 // the CUDA device with all that it made. It works after either context is lost,
 // and does nothing the second time. It waits for the GPU; if a kernel outlasts
-// the device's timeout it gives gles.ErrTimeout, and CUDA's memory is freed only
-// when that kernel ends.
+// the device's timeout it gives gles.ErrTimeout. CUDA's memory is then freed when
+// that kernel ends, and GL's objects stay registered while the CUDA context lives.
 func (b *Bridge) Close() error {
 	if b.isZero() {
 		return nil
@@ -182,13 +184,13 @@ func (b *Bridge) Close() error {
 		errs = append(errs, s.Close())
 	}
 	for g := range b.guests {
-		errs = append(errs, g.close())
+		if err := g.close(); !errors.Is(err, gles.ErrTimeout) { // which is reported once, below
+			errs = append(errs, err)
+		}
 	}
-	if b.hung() { // by this wait, too, callers of Submit get their memory back
-		b.releaseLater()
-		return failed("Close", errors.Join(append(errs, b.errHung())...))
-	}
-	return failed("Close", errors.Join(append(errs, b.release())...))
+	// By this wait, too, callers of Submit get their memory back.
+	errs = append(errs, cmp.Or(b.freeDeparted(), b.freeWhenIdle(b.release)))
+	return failed("Close", errors.Join(errs...))
 }
 
 func (b *Bridge) retain() { b.users.Add(1) }

@@ -89,7 +89,8 @@ func (f *Foreign) storage(b *Bridge, write bool) (*share.Storage, error) {
 	return &f.st, nil
 }
 
-// Close unregisters the object, and leaves it to the host.
+// Close unregisters the object, and leaves it to the host. If it gives
+// gles.ErrTimeout, a kernel may still be using the object.
 func (f *Foreign) Close() error {
 	if f == nil || f.bridge == nil {
 		return nil

@@ -38,6 +38,9 @@ func (g *guest) connect(writable bool) (err error) {
 	if g.link != nil && (g.writable || !writable) {
 		return nil
 	}
+	if g.link != nil && g.bridge.hung() {
+		return g.bridge.errHung()
+	}
 	if err := g.disconnect(); err != nil {
 		return err
 	}
@@ -116,19 +119,20 @@ func (g *guest) copyToGL() error {
 // Detach has nobody to report to: the storage goes whatever happens here.
 func (g *guest) Detach() { _ = g.close() }
 
-func (g *guest) close() error {
+func (g *guest) close() (err error) {
 	b := g.bridge
-	var err error
 	if g.loan != nil { // it is being closed inside a pass, which cannot go on
 		err = g.loan.end()
 	}
 	delete(b.guests, g)
 	g.st.Guest, g.stale = nil, false
-	if b.hung() {
-		return err
-	}
+	b.departed = append(b.departed, g)
+	return freed(err, b.freeDeparted())
+}
+
+func (g *guest) free() (err error) {
 	if g.frame != nil {
-		err, g.frame = errors.Join(err, g.frame.close()), nil
+		err, g.frame = g.frame.close(), nil
 	}
-	return freed(err, b.cuda.Do(g.disconnect))
+	return freed(err, g.bridge.cuda.Do(g.disconnect))
 }

@@ -21,7 +21,7 @@ type Handoff[T any] struct {
 	closed      chan struct{}
 
 	mu        sync.Mutex
-	receivers int // that have a tensor; the last of them frees the pool after Close
+	borrowers int // that have a tensor; the last of them frees the pool after Close
 }
 
 type tensor[T any] struct {
@@ -71,9 +71,10 @@ func (h *Handoff[T]) Send(p *Pass, of *gles.Texture, fill func(tensor *cudatex.B
 	if _, err := p.guest(of, read); err != nil {
 		return false, failed("Send", err)
 	}
-	if h.isClosed() {
+	if h.isClosed() || !h.enter() { // enter alone would wait for a Close under way
 		return false, failed("Send", errHandoffClosed)
 	}
+	defer func() { err = cmp.Or(err, failed("Send", h.leave())) }()
 	select {
 	case t := <-h.free:
 		queue := h.free
@@ -132,7 +133,7 @@ func (h *Handoff[T]) isClosed() bool {
 	return true
 }
 
-// enter keeps the tensors, and their device, alive for a receiver, which may
+// enter keeps the tensors, and their device, alive for a borrower, which may
 // give their addresses to a library that knows nothing of Close.
 func (h *Handoff[T]) enter() bool {
 	h.mu.Lock()
@@ -142,19 +143,19 @@ func (h *Handoff[T]) enter() bool {
 		_ = h.bridge.release() // the caller's answer is that the handoff is closed
 		return false
 	}
-	h.receivers++
+	h.borrowers++
 	return true
 }
 
 func (h *Handoff[T]) leave() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.receivers--
+	h.borrowers--
 	return freed(h.freeIfUnused(), h.bridge.release())
 }
 
 func (h *Handoff[T]) freeIfUnused() (err error) {
-	if h.receivers == 0 && h.isClosed() {
+	if h.borrowers == 0 && h.isClosed() {
 		for _, t := range h.tensors {
 			err = freed(err, t.data.Close(), t.ready.Close())
 		}
@@ -162,9 +163,9 @@ func (h *Handoff[T]) freeIfUnused() (err error) {
 	return err
 }
 
-// Close wakes the receiver, waits for the GPU and frees the tensors. If Receive
-// has lent one, it returns at once and leaves the freeing to that call, as the
-// bridge's Close does. Any goroutine may call it.
+// Close wakes the receiver, waits for the GPU and frees the tensors. If Send or
+// Receive has lent one, it returns at once and leaves the freeing to that call,
+// as the bridge's Close does. Any goroutine may call it.
 func (h *Handoff[T]) Close() error {
 	if h.isZero() {
 		return nil

@@ -3,6 +3,7 @@ package interop_test
 import (
 	"errors"
 	"runtime"
+	"slices"
 	"testing"
 	"weak"
 
@@ -104,5 +105,26 @@ func TestNilAndZeroValues(t *testing.T) {
 	for _, p := range []*interop.Pass{nil, {}} {
 		r.wantError(p.Launch(nil, cudatex.Over(1), p.Picture(src), p.Surface(src)), frame.ErrExpired)
 		r.wantError(errorOf(good.Send(p, src, fill)), frame.ErrExpired)
+	}
+}
+
+func TestATensorOutlivesACloseWhileItIsFilled(t *testing.T) {
+	driver := cutest.Install(t)
+	r := openOn(t, gltest.Open(t, nil), &interop.Options{Route: interop.RouteHost})
+	src := r.rgba(4, 4)
+	h, err := interop.NewHandoff[float32](r.bridge, 16, 1)
+	must(t, err)
+	var during, after bool
+	must(t, r.bridge.Do(interop.In(src), nil, func(p *interop.Pass) error {
+		_, err := h.Send(p, src, func(*cudatex.Buffer[float32]) error {
+			err := h.Close()
+			during = slices.Contains(driver.Live(), "memory")
+			return err
+		})
+		after = slices.Contains(driver.Live(), "memory")
+		return err
+	}))
+	if !during || after {
+		t.Errorf("allocated during Send: %v; after it: %v", during, after)
 	}
 }

@@ -40,6 +40,11 @@ func (l *loan) add(g *guest, a access) {
 
 // begin gives CUDA the guests. The frames of the bridge's own streams are there already.
 func (l *loan) begin() error {
+	if l.bridge.behind {
+		if err := l.bridge.finishPasses(); err != nil {
+			return err
+		}
+	}
 	for i := 0; i < len(l.guests); i++ { // a link may add a guest of its own
 		if g := l.guests[i]; g.frame == nil || g.access == write {
 			if err := g.connect(g.access&write != 0); err != nil {

@@ -56,15 +56,15 @@ func (p *cudaPath) Prepare(s *share.Slot) (err error) {
 }
 
 // claim readies a slot for a producer. If its last frame was dropped, that may
-// still be on its way.
+// still be on its way, or behind the kernels of a Publish that gave up.
 func (p *cudaPath) claim(ctx context.Context, s *share.Slot) (*cudaSlot, error) {
 	own := &p.slots[s.Index]
 	own.sent = 0
 	return own, own.filled.Wait(ctx)
 }
 
-func (p *cudaPath) Begin(s *share.Slot) error {
-	own, err := p.claim(background, s)
+func (p *cudaPath) Begin(ctx context.Context, s *share.Slot) error {
+	own, err := p.claim(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -171,7 +171,7 @@ func (p *cudaPath) fetch(f *deviceFrame, st *share.Storage) error {
 	if err = b.inside.Download(st, layout, 0, host.Data()); err == nil {
 		err = f.fill(b.stream, image.Point{}, &src, 0, src.Height)
 	}
-	return errors.Join(err, host.Close())
+	return errors.Join(err, b.freeWhenIdle(host.Close))
 }
 
 func (p *cudaPath) Done(s *share.Slot, patience time.Duration) (bool, error) {
@@ -213,23 +213,21 @@ func happened(e *cudatex.Event, patience time.Duration) (bool, error) {
 
 // Release has nobody to report to: the slot goes whatever happens here.
 func (p *cudaPath) Release(s *share.Slot) {
-	own := &p.slots[s.Index]
+	own := p.slots[s.Index]
 	if own.free == nil {
 		return
 	}
-	defer func() { *own, s.Mem = cudaSlot{}, nil }()
-	if p.bridge.hung() {
-		p.bridge.releaseLater()
-		return
-	}
-	if own.frame != nil {
-		_ = own.frame.close()
-	}
-	if own.host != nil {
-		_ = own.host.Close()
-	}
-	_, _, _ = own.began.Close(), own.filled.Close(), own.free.Close()
-	_ = p.bridge.release()
+	_ = p.bridge.freeWhenIdle(func() error {
+		if own.frame != nil {
+			_ = own.frame.close()
+		}
+		if own.host != nil {
+			_ = own.host.Close()
+		}
+		_, _, _ = own.began.Close(), own.filled.Close(), own.free.Close()
+		return p.bridge.release()
+	})
+	p.slots[s.Index], s.Mem = cudaSlot{}, nil
 }
 
 // released reports whether no slot is open. It reads only what producers never write.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/texstream/texstream/gles"
+	"github.com/texstream/texstream/internal/cu"
 )
 
 // CUDA's work may never end: a kernel loops for ever, or waits for a GL context
@@ -22,14 +23,14 @@ func (b *Bridge) finishPasses() error {
 	ctx, cancel := context.WithTimeout(background, b.inside.Timeout())
 	defer cancel()
 	err := b.stream.Wait(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
+	if b.behind = errors.Is(err, context.DeadlineExceeded); b.behind {
 		return b.errHung()
 	}
 	return err
 }
 
-// hung waits for the bridge's CUDA streams, and reports whether that was in
-// vain. From then on it answers at once, until they have finished after all.
+// hung waits for all of CUDA's work, on anyone's stream, and reports whether
+// that was in vain. From then on it answers at once, until the work has ended.
 func (b *Bridge) hung() bool {
 	if b.overdue != nil {
 		select {
@@ -42,7 +43,8 @@ func (b *Bridge) hung() bool {
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
-		_, _ = b.stream.Wait(background), b.copies.Wait(background) // after an error nothing runs any more
+		// The last wait spins, so the others come first. After an error nothing runs any more.
+		_, _, _ = b.stream.Wait(background), b.copies.Wait(background), b.cuda.Do(cu.CtxSynchronize)
 	}()
 	select {
 	case <-finished:
@@ -52,8 +54,30 @@ func (b *Bridge) hung() bool {
 	return b.overdue != nil
 }
 
-// releaseLater is release for a hung GPU. What was not freed goes with the CUDA
-// device, if the work ever ends.
-func (b *Bridge) releaseLater() {
-	go func() { _ = b.release() }() // there is nobody left to tell
+// freeWhenIdle calls free, or if CUDA is hung, leaves that to a goroutine that
+// waits for the work to end.
+func (b *Bridge) freeWhenIdle(free func() error) error {
+	if !b.hung() {
+		return free()
+	}
+	overdue := b.overdue
+	go func() {
+		<-overdue
+		_ = free() // there is nobody left to tell
+	}()
+	return b.errHung()
+}
+
+// freeDeparted frees the guests that have been closed. Unregistering needs the
+// render thread, so if CUDA is hung they wait for the next call.
+func (b *Bridge) freeDeparted() (err error) {
+	if len(b.departed) > 0 && b.hung() {
+		return b.errHung()
+	}
+	departed := b.departed
+	b.departed = nil
+	for _, g := range departed {
+		err = errors.Join(err, g.free())
+	}
+	return err
 }

@@ -1,11 +1,14 @@
 package interop_test
 
 import (
+	"context"
 	"errors"
+	"image"
 	"testing"
 	"time"
 
 	"github.com/texstream/texstream/cudatex"
+	"github.com/texstream/texstream/frame"
 	"github.com/texstream/texstream/gles"
 	"github.com/texstream/texstream/internal/cutest"
 	"github.com/texstream/texstream/internal/gltest"
@@ -15,6 +18,7 @@ import (
 
 func openImpatient(t *testing.T, route interop.Route) (*rig, *cutest.Driver) {
 	driver := cutest.Install(t)
+	driver.SharesGL = true
 	return openOn(t, gltest.Open(t, &gles.Options{Timeout: time.Second}), &interop.Options{Route: route}), driver
 }
 
@@ -64,6 +68,90 @@ func TestABridgeGoesOnAfterAKernelThatWasOnlySlow(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	must(t, r.bridge.Do(nil, interop.Out(r.rgba(4, 4)), nothing))
+	must(t, r.bridge.Close())
+}
+
+// untilFreeing closes textures until the bridge has seen that CUDA goes on.
+func untilFreeing(r *rig) {
+	r.Helper()
+	for end := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		name, err := r.rgba(4, 4).Plane(0)
+		must(r, err)
+		f, err := r.bridge.Register(interop.ForeignDesc{Name: name})
+		must(r, err)
+		if err := f.Close(); !errors.Is(err, gles.ErrTimeout) || time.Now().After(end) {
+			must(r, err)
+			return
+		}
+	}
+}
+
+// The stand-in's clean-up fails the test if a registration is left.
+func TestWhatIsClosedBehindASlowKernelIsFreedLater(t *testing.T) {
+	r, driver := openImpatient(t, interop.RouteImage)
+	dst, input := r.rgba(4, 4), r.rgba(4, 4)
+	must(t, r.bridge.Do(interop.In(input), interop.Out(dst), nothing))
+	name, err := r.rgba(4, 4).Plane(0)
+	must(t, err)
+	foreign, err := r.bridge.Register(interop.ForeignDesc{Name: name})
+	must(t, err)
+	resume := driver.Hang()
+	defer freesAll(driver, resume)
+
+	must(t, dst.Close())
+	r.wantError(foreign.Close(), gles.ErrTimeout)
+	r.wantError(r.bridge.Do(nil, interop.Out(input), nothing), gles.ErrTimeout) // it must be registered again
+	resume()
+	untilFreeing(r)
+	must(t, r.bridge.Do(nil, interop.Out(input), nothing))
+	must(t, r.bridge.Close())
+}
+
+func TestAKernelStuckOnAProducersStream(t *testing.T) {
+	r, driver := openImpatient(t, interop.RouteHost)
+	s := r.newStream(gltest.RGBA(4, 4), nil)
+	on, err := r.cuda.NewStream()
+	must(t, err)
+	pixels, err := cudatex.NewBuffer[byte](r.cuda, 64)
+	must(t, err)
+	defer freesAll(driver, driver.HangStream(on.Handle()))
+	briefly := func() context.Context {
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		t.Cleanup(cancel)
+		return ctx
+	}
+
+	r.wantError(s.Publish(briefly(), on, frame.Meta{}, pixels), context.DeadlineExceeded)
+	r.wantError(s.Writer().Fill(briefly(), fillNumbered), context.DeadlineExceeded)
+	r.wantError(r.bridge.Close(), gles.ErrTimeout)
+	// A device that closed now would tell Submit's callers that nothing reads their memory.
+	<-briefly().Done()
+	must(t, errorOf(r.cuda.NewEvent(nil)))
+}
+
+func TestAFirstPartBehindAStuckKernelGivesATimeout(t *testing.T) {
+	r, driver := openImpatient(t, interop.RouteHost)
+	s := r.newStream(gltest.RGBA(4, 4), nil)
+	must(t, s.Writer().FillRect(t.Context(), image.Rect(0, 0, 2, 2), fillNumbered))
+	defer freesAll(driver, driver.Hang())
+	r.wantError(errorOf(s.Update()), gles.ErrTimeout)
+	r.wantError(r.bridge.Close(), gles.ErrTimeout)
+}
+
+func TestNoPassBeginsWhileAnAbandonedOneMayWrite(t *testing.T) {
+	r, driver := openImpatient(t, interop.RouteHost)
+	dst, passes := r.rgba(4, 4), 0
+	count := func(*interop.Pass) error { passes++; return nil }
+	resume := driver.Hang()
+	defer freesAll(driver, resume)
+	for range 2 {
+		r.wantError(r.bridge.Do(nil, interop.Out(dst), count), gles.ErrTimeout)
+	}
+	if n := driver.Sleepers(); passes != 1 || n != 1 {
+		t.Errorf("%d passes began, and %d threads wait", passes, n)
+	}
+	resume()
+	must(t, r.bridge.Do(nil, interop.Out(dst), count))
 	must(t, r.bridge.Close())
 }
 

@@ -74,7 +74,7 @@ func (s *Stream) Submit(ctx context.Context, f *frame.Frame, free func()) error 
 	}
 	var read *cudatex.Event
 	err := s.inside.Deliver(ctx, f.Desc, f.Meta, func(slot *share.Slot) error {
-		own, err := s.path.claim(background, slot)
+		own, err := s.path.claim(ctx, slot)
 		if err == nil {
 			read, err = b.notifier.event(b.cuda)
 		}
@@ -129,7 +129,7 @@ func (s *Stream) Publish(ctx context.Context, on *cudatex.Stream, meta frame.Met
 		return failed("Publish", fmt.Errorf("%w: %v has %d planes, and %d were given", frame.ErrMismatch, desc.Format, want, len(planes)))
 	}
 	return failed("Publish", s.inside.Deliver(ctx, desc, meta, func(slot *share.Slot) error {
-		own, err := s.path.claim(ctx, slot) // an earlier Publish may have given up on its kernels
+		own, err := s.path.claim(ctx, slot)
 		if err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ var contextCalls = map[string]handler{
 	"cuStreamWaitEvent":   uses("stream"),
 	"cuEventCreate":       makes("event"),
 	"cuEventDestroy_v2":   frees("event"),
-	"cuEventRecord":       uses("event"),
+	"cuEventRecord":       record,
 	"cuEventQuery":        fail(cu.NotReady),
 	"cuEventSynchronize":  uses("event"),
 	"cuEventElapsedTime":  answer(float32(1)),
@@ -216,4 +216,11 @@ func uses(kind string) handler {
 		}
 		return cu.Success
 	}
+}
+
+func record(d *Driver, a args) cu.Code {
+	if e := d.objects[a[0]]; e != nil {
+		e.stream = a[1]
+	}
+	return uses("event")(d, a)
 }

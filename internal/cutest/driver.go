@@ -28,6 +28,7 @@ type Driver struct {
 	stacks   map[int][]uintptr // of contexts, by thread
 	sticky   cu.Code
 	hung     chan struct{} // closed when the GPU goes on
+	culprit  uintptr       // the only stream that hangs, or 0 for all
 	sleepers int
 	faults   []string
 }
@@ -37,6 +38,7 @@ const devices = 2
 type object struct {
 	kind   string
 	over   uintptr // the memory under a texture or a surface
+	stream uintptr // on which an event was recorded
 	memory []byte
 	desc   cu.ArrayDescriptor
 }
@@ -89,7 +91,7 @@ func (d *Driver) serve(symbol string, h handler, needsContext bool, a args) cu.C
 	if needsContext && len(d.stacks[unix.Gettid()]) == 0 {
 		return d.fault(cu.InvalidContext, "%s with no context", symbol)
 	}
-	if hung := d.hung; hung != nil && (strings.HasSuffix(symbol, "Synchronize") || symbol == "cuGraphicsUnregisterResource") {
+	if hung := d.hung; hung != nil && d.waitsForCulprit(symbol, a) {
 		d.sleepers++
 		d.mu.Unlock()
 		<-hung
@@ -101,6 +103,13 @@ func (d *Driver) serve(symbol string, h handler, needsContext bool, a args) cu.C
 		return d.sticky
 	}
 	return code
+}
+
+func (d *Driver) waitsForCulprit(symbol string, a args) bool {
+	if e := d.objects[a[0]]; symbol == "cuEventSynchronize" && e != nil && d.culprit != 0 {
+		return e.stream == d.culprit
+	}
+	return strings.HasSuffix(symbol, "Synchronize") || symbol == "cuGraphicsUnregisterResource"
 }
 
 func (d *Driver) fault(code cu.Code, format string, args ...any) cu.Code {
@@ -132,11 +141,14 @@ func (d *Driver) Lose() {
 
 // Hang makes the calls that wait for the GPU block until resume is called, as
 // behind a kernel that does not end.
-func (d *Driver) Hang() (resume func()) {
+func (d *Driver) Hang() (resume func()) { return d.HangStream(0) }
+
+// HangStream is Hang for one stream's events, and for waits for the whole context.
+func (d *Driver) HangStream(stream uintptr) (resume func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	hung := make(chan struct{})
-	d.hung = hung
+	d.hung, d.culprit = hung, stream
 	return sync.OnceFunc(func() { close(hung) })
 }
 

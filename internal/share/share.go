@@ -126,7 +126,7 @@ type Path interface {
 	// after each flight, and after Release.
 	Prepare(s *Slot) error
 	// Begin is called before a producer writes; afterwards s.Mem must be set.
-	Begin(s *Slot) error
+	Begin(ctx context.Context, s *Slot) error
 	// Send says that the top rows of s.Part are written.
 	Send(s *Slot, rows int) error
 	// Upload starts the slot's flight to dst. Outside s.Part, dst must come to
