@@ -87,25 +87,28 @@ func (s *Stream) Wait(ctx context.Context) error {
 		return err
 	}
 	// cuStreamSynchronize would spin, unless we changed the shared context's flags.
-	return s.mark(func(e *Event) error { return s.sleepUntil(ctx, e) })
+	return s.waitThen(ctx, func(*Event) error { return nil })
 }
 
-// sleepUntil waits for e, which was just recorded on s. A sleep that was given up
-// is for earlier work, and is seen out first, so that polling takes one thread.
-func (s *Stream) sleepUntil(ctx context.Context, e *Event) error {
-	if earlier := s.left.Load(); earlier != nil {
-		select {
-		case <-earlier.over:
-			s.left.CompareAndSwap(earlier, nil)
-		case <-ctx.Done():
-			return ctx.Err()
+// waitThen waits for the work queued so far, and lends fn the event at its end.
+// A sleep that was given up earlier is seen out first, so polling takes one thread.
+func (s *Stream) waitThen(ctx context.Context, fn func(*Event) error) error {
+	earlier := s.left.Load()
+	return s.mark(func(e *Event) error {
+		if earlier != nil {
+			select {
+			case <-earlier.over:
+				s.left.CompareAndSwap(earlier, nil)
+			case <-ctx.Done():
+				return ctx.Err()
+			}
 		}
-	}
-	err := e.Wait(ctx)
-	if left := e.sleep.Load(); left != nil {
-		s.left.Store(left)
-	}
-	return err
+		if err := e.Wait(ctx); err != nil {
+			s.left.CompareAndSwap(nil, e.sleep.Load())
+			return err
+		}
+		return fn(e)
+	})
 }
 
 // mark lends fn a timing event that stands for the work queued so far.
@@ -148,10 +151,8 @@ func (s *Stream) Time(ctx context.Context, queue func() error) (elapsed time.Dur
 		if err := queue(); err != nil {
 			return err
 		}
-		return s.mark(func(end *Event) (err error) {
-			if err = s.sleepUntil(ctx, end); err == nil {
-				elapsed, err = end.Since(start)
-			}
+		return s.waitThen(ctx, func(end *Event) (err error) {
+			elapsed, err = end.Since(start)
 			return err
 		})
 	})

@@ -140,7 +140,7 @@ func (p *glPath) Prepare(s *share.Slot) (err error) {
 	return d.glError()
 }
 
-func (p *glPath) Begin(context.Context, *share.Slot) error { return nil }
+func (p *glPath) Begin(context.Context, *share.Slot, bool) error { return nil }
 
 func (p *glPath) Send(*share.Slot, int) error { return nil }
 

@@ -113,7 +113,7 @@ func (w *Writer) Write(ctx context.Context, f *frame.Frame) error {
 // a thread of its own. If none is free, it counts a drop and returns false.
 func (w *Writer) TryWrite(f *frame.Frame) (bool, error) {
 	err := w.write(background, false, f)
-	if errors.Is(err, ring.ErrFull) {
+	if errors.Is(err, ring.ErrFull) || errors.Is(err, share.ErrOccupied) {
 		w.feed.ring.Refuse()
 		return false, nil
 	}
@@ -278,7 +278,10 @@ func (w *Writer) fill(ctx context.Context, wait bool, own *frame.Desc, part *ima
 			lent.Width, lent.Height, lent.Crop = part.Dx(), part.Dy(), image.Rectangle{}
 			s.Part, s.Whole, s.Layout = *part, *part == s.Part, share.Arrange(lent, 1)
 		}
-		after, err := w.lend(ctx, s, lent, fill)
+		if err := w.feed.path.Begin(ctx, s, wait); err != nil {
+			return err
+		}
+		after, err := w.lend(s, lent, fill)
 		if err != nil {
 			return err
 		}
@@ -296,10 +299,7 @@ func (w *Writer) fill(ctx context.Context, wait bool, own *frame.Desc, part *ima
 }
 
 // lend runs fill on the slot's memory, and returns the description that it left.
-func (w *Writer) lend(ctx context.Context, s *share.Slot, desc frame.Desc, fill func(*frame.Frame) error) (frame.Desc, error) {
-	if err := w.feed.path.Begin(ctx, s); err != nil {
-		return desc, err
-	}
+func (w *Writer) lend(s *share.Slot, desc frame.Desc, fill func(*frame.Frame) error) (frame.Desc, error) {
 	loan := &w.loans[s.Index]
 	loan.Desc, loan.Meta = desc, s.Meta
 	s.Layout.Attach(loan, s.Mem)

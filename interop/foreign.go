@@ -90,13 +90,16 @@ func (f *Foreign) storage(b *Bridge, write bool) (*share.Storage, error) {
 }
 
 // Close unregisters the object, and leaves it to the host. If it gives
-// gles.ErrTimeout, a kernel may still be using the object.
+// gles.ErrTimeout, a kernel may still be using the object: call it again later.
 func (f *Foreign) Close() error {
 	if f == nil || f.bridge == nil {
 		return nil
 	}
-	if err := f.bridge.checkThread(); err != nil || f.st.Guest == nil {
+	if err := f.bridge.checkThread(); err != nil || f.bridge.closed {
 		return failed("Close", err)
+	}
+	if f.st.Guest == nil {
+		return failed("Close", f.bridge.freeDeparted())
 	}
 	return failed("Close", f.st.Guest.(*guest).close())
 }

@@ -74,7 +74,7 @@ func (h *Handoff[T]) Send(p *Pass, of *gles.Texture, fill func(tensor *cudatex.B
 	if h.isClosed() || !h.enter() { // enter alone would wait for a Close under way
 		return false, failed("Send", errHandoffClosed)
 	}
-	defer func() { err = cmp.Or(err, failed("Send", h.leave())) }()
+	defer func() { err = cmp.Or(err, failed("Send", h.leavePass())) }()
 	select {
 	case t := <-h.free:
 		queue := h.free
@@ -152,6 +152,18 @@ func (h *Handoff[T]) leave() error {
 	defer h.mu.Unlock()
 	h.borrowers--
 	return freed(h.freeIfUnused(), h.bridge.release())
+}
+
+// leavePass is leave for the render thread, which waits for the GPU only so long.
+func (h *Handoff[T]) leavePass() error {
+	h.mu.Lock()
+	if h.isClosed() {
+		h.mu.Unlock()
+		return h.bridge.freeWhenIdle(h.leave)
+	}
+	defer h.mu.Unlock()
+	h.borrowers--
+	return h.bridge.release()
 }
 
 func (h *Handoff[T]) freeIfUnused() (err error) {

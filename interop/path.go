@@ -1,6 +1,7 @@
 package interop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -63,7 +64,15 @@ func (p *cudaPath) claim(ctx context.Context, s *share.Slot) (*cudaSlot, error) 
 	return own, own.filled.Wait(ctx)
 }
 
-func (p *cudaPath) Begin(ctx context.Context, s *share.Slot) error {
+// copyPatience covers the upload of a dropped frame, which is no reason to drop a newer one.
+const copyPatience = 50 * time.Millisecond
+
+func (p *cudaPath) Begin(ctx context.Context, s *share.Slot, wait bool) error {
+	if !wait {
+		if done, err := happened(p.slots[s.Index].filled, copyPatience); !done {
+			return cmp.Or(err, share.ErrOccupied)
+		}
+	}
 	own, err := p.claim(ctx, s)
 	if err != nil {
 		return err

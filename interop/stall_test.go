@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/texstream/texstream/cudatex"
+	"github.com/texstream/texstream/cudatex/kernels"
 	"github.com/texstream/texstream/frame"
 	"github.com/texstream/texstream/gles"
 	"github.com/texstream/texstream/internal/cutest"
@@ -71,19 +72,22 @@ func TestABridgeGoesOnAfterAKernelThatWasOnlySlow(t *testing.T) {
 	must(t, r.bridge.Close())
 }
 
-// untilFreeing closes textures until the bridge has seen that CUDA goes on.
-func untilFreeing(r *rig) {
+func (r *rig) foreign() *interop.Foreign {
 	r.Helper()
-	for end := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
-		name, err := r.rgba(4, 4).Plane(0)
-		must(r, err)
-		f, err := r.bridge.Register(interop.ForeignDesc{Name: name})
-		must(r, err)
-		if err := f.Close(); !errors.Is(err, gles.ErrTimeout) || time.Now().After(end) {
-			must(r, err)
-			return
-		}
+	name, err := r.rgba(4, 4).Plane(0)
+	must(r, err)
+	f, err := r.bridge.Register(interop.ForeignDesc{Name: name})
+	must(r, err)
+	return f
+}
+
+// closeAtLast tries until the bridge has seen that CUDA goes on.
+func (r *rig) closeAtLast(f *interop.Foreign) {
+	r.Helper()
+	for end := time.Now().Add(time.Minute); errors.Is(f.Close(), gles.ErrTimeout) && time.Now().Before(end); {
+		time.Sleep(time.Millisecond)
 	}
+	must(r, f.Close())
 }
 
 // The stand-in's clean-up fails the test if a registration is left.
@@ -91,18 +95,16 @@ func TestWhatIsClosedBehindASlowKernelIsFreedLater(t *testing.T) {
 	r, driver := openImpatient(t, interop.RouteImage)
 	dst, input := r.rgba(4, 4), r.rgba(4, 4)
 	must(t, r.bridge.Do(interop.In(input), interop.Out(dst), nothing))
-	name, err := r.rgba(4, 4).Plane(0)
-	must(t, err)
-	foreign, err := r.bridge.Register(interop.ForeignDesc{Name: name})
-	must(t, err)
+	foreign := r.foreign()
 	resume := driver.Hang()
 	defer freesAll(driver, resume)
 
 	must(t, dst.Close())
 	r.wantError(foreign.Close(), gles.ErrTimeout)
+	r.wantError(foreign.Close(), gles.ErrTimeout)
 	r.wantError(r.bridge.Do(nil, interop.Out(input), nothing), gles.ErrTimeout) // it must be registered again
 	resume()
-	untilFreeing(r)
+	r.closeAtLast(foreign)
 	must(t, r.bridge.Do(nil, interop.Out(input), nothing))
 	must(t, r.bridge.Close())
 }
@@ -123,6 +125,9 @@ func TestAKernelStuckOnAProducersStream(t *testing.T) {
 
 	r.wantError(s.Publish(briefly(), on, frame.Meta{}, pixels), context.DeadlineExceeded)
 	r.wantError(s.Writer().Fill(briefly(), fillNumbered), context.DeadlineExceeded)
+	if written, err := s.Writer().TryWrite(reference.Random(gltest.RGBA(4, 4), 0, 1)); written || err != nil {
+		t.Errorf("TryWrite gave %v, %v", written, err)
+	}
 	r.wantError(r.bridge.Close(), gles.ErrTimeout)
 	// A device that closed now would tell Submit's callers that nothing reads their memory.
 	<-briefly().Done()
@@ -155,23 +160,61 @@ func TestNoPassBeginsWhileAnAbandonedOneMayWrite(t *testing.T) {
 	must(t, r.bridge.Close())
 }
 
+func TestACloseDuringSendBehindAStuckKernelGivesATimeout(t *testing.T) {
+	r, driver := openImpatient(t, interop.RouteHost)
+	src := r.rgba(4, 4)
+	h, err := interop.NewHandoff[float32](r.bridge, 16, 1)
+	must(t, err)
+	on, err := r.cuda.NewStream()
+	must(t, err)
+	defer freesAll(driver, driver.HangStream(on.Handle()))
+	r.wantError(r.bridge.Do(interop.In(src), nil, func(p *interop.Pass) error {
+		return errorOf(h.Send(p, src, func(*cudatex.Buffer[float32]) error { return h.Close() }))
+	}), gles.ErrTimeout)
+	r.wantError(r.bridge.Close(), gles.ErrTimeout)
+}
+
+// slowPass runs a kernel that outlasts the timeout of an impatient device.
+func slowPass(r *rig, dst *gles.Texture, found *cudatex.Buffer[int32]) error {
+	const milliseconds = 2000
+	detect := r.kernel("detect")
+	return r.bridge.Do(nil, interop.Out(dst), func(p *interop.Pass) error {
+		return p.Launch(detect, cudatex.Over(1).Block(1), cudatex.Ptr(0), cudatex.Int(0), cudatex.Int(milliseconds), found)
+	})
+}
+
+// Here GL deletes a texture before CUDA can unregister it.
+func TestKernelHangThatEndsLeavesTheBridgeWorking(t *testing.T) {
+	cutest.NeedGPU(t)
+	r := openOn(t, gltest.Open(t, &gles.Options{Timeout: 300 * time.Millisecond}), nil)
+	f := reference.Random(gltest.RGBA(8, 8), 0, 1)
+	src, dst, gone, foreign := gltest.Texture(t, r.dev, f), r.rgba(8, 8), r.rgba(8, 8), r.foreign()
+	found, err := cudatex.NewBuffer[int32](r.cuda, 1)
+	must(t, err)
+
+	must(t, slowPass(r, gone, found))
+	must(t, gone.Close())
+	r.wantError(foreign.Close(), gles.ErrTimeout)
+	r.closeAtLast(foreign)
+	must(t, r.filter(kernels.Convert{}, dst, src))
+	gltest.SameBytes(t, gltest.Read(t, r.dev, dst), f)
+	must(t, r.bridge.Close())
+}
+
 func TestKernelHangGivesTimeouts(t *testing.T) {
 	for _, route := range []interop.Route{interop.RouteImage, interop.RouteEGLImage, interop.RouteBuffer} {
 		t.Run(route.String(), func(t *testing.T) {
 			cuda := keepContext(t)
 			r := openOn(t, gltest.Open(t, &gles.Options{Timeout: 100 * time.Millisecond}), &interop.Options{Route: route})
 			f := reference.Random(gltest.RGBA(8, 8), 0, 1)
-			other, dst, detect := gltest.Texture(t, r.dev, f), r.rgba(8, 8), r.kernel("detect")
+			other, passes := gltest.Texture(t, r.dev, f), cuda.WrapStream(r.bridge.Stream().Handle())
 			found, err := cudatex.NewBuffer[int32](cuda, 1)
 			must(t, err)
 			ended, err := cuda.NewEvent(nil)
 			must(t, err)
 
-			err = r.bridge.Do(nil, interop.Out(dst), func(p *interop.Pass) error {
-				const milliseconds = 3000
-				err := p.Launch(detect, cudatex.Over(1).Block(1), cudatex.Ptr(0), cudatex.Int(0), cudatex.Int(milliseconds), found)
-				return errors.Join(err, cuda.WrapStream(p.Stream().Handle()).Record(ended))
-			})
+			err = slowPass(r, r.rgba(8, 8), found)
+			must(t, passes.Record(ended))
 			if route == interop.RouteEGLImage { // where the pass itself waits
 				r.wantError(err, gles.ErrTimeout)
 			} else {

@@ -5,6 +5,7 @@ package share
 
 import (
 	"context"
+	"errors"
 	"image"
 	"time"
 
@@ -126,7 +127,8 @@ type Path interface {
 	// after each flight, and after Release.
 	Prepare(s *Slot) error
 	// Begin is called before a producer writes; afterwards s.Mem must be set.
-	Begin(ctx context.Context, s *Slot) error
+	// Unless it may wait, it gives ErrOccupied for a slot that stays busy.
+	Begin(ctx context.Context, s *Slot, wait bool) error
 	// Send says that the top rows of s.Part are written.
 	Send(s *Slot, rows int) error
 	// Upload starts the slot's flight to dst. Outside s.Part, dst must come to
@@ -187,3 +189,6 @@ type Stream interface {
 
 // Inside returns the inside of a *gles.Device. Package gles sets it.
 var Inside func(device any) Device
+
+// ErrOccupied reports a slot that an earlier write has yet to leave.
+var ErrOccupied = errors.New("the slot is still being written")
