@@ -1,7 +1,9 @@
 package stream
 
 import (
+	"runtime"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,10 +27,21 @@ func (f *feed) oldestDone(patience time.Duration) (bool, error) {
 			if done, err := oldest.path.Done(oldest, 0); done || err != nil {
 				return done, err
 			}
-			// Go's timers would round it up to a millisecond. A signal only ends it early.
-			_ = unix.Nanosleep(new(unix.NsecToTimespec(int64(nap))), nil)
+			doze(nap)
 		}
 		patience /= 2
 	}
 	return oldest.path.Done(oldest, patience)
+}
+
+// doze sleeps briefly, where Go's timers would round up to a millisecond. A
+// signal, such as the collector's, only ends it early.
+func doze(d time.Duration) {
+	span := unix.NsecToTimespec(int64(d))
+	if runtime.GOMAXPROCS(0) == 1 { // the producer needs this processor
+		_ = unix.Nanosleep(&span, nil)
+		return
+	}
+	// Telling the scheduler would wake its monitor, which doubles a sleep's CPU time.
+	_, _, _ = unix.RawSyscall(unix.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&span)), 0, 0)
 }
