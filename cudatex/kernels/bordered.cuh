@@ -4,21 +4,34 @@
 // corners come from, and it decodes that box once. A pixel that comes from
 // elsewhere, or a box that is too large, is read from the picture itself.
 #pragma once
+#include "bytes.cuh"
 #include "tile.cuh"
 
 // A block makes SIDE x SIDE pixels, and a thread ROWS of one column. remapGrid in grid.go has the same numbers.
 constexpr int SIDE = WARP, ROWS = 8, REMAP_THREADS = SIDE * SIDE / ROWS;
 constexpr int HELD = 49 * 49; // enough at any angle, unless the map also shrinks
 
-// bordered interpolates bilinearly in a picture that lies on opaque black. As
-// in OpenCV, pixel centres are at whole numbers. NaN is outside.
-TS_INLINE float4 bordered(const ts_picture &p, float2 at) {
+// cover returns the picture's share in a place's colour. As in OpenCV, pixel
+// centres are at whole numbers. NaN is outside.
+TS_INLINE float cover(const ts_picture &p, float2 at) {
 	int2 size = ts_size(p);
-	float inside = __saturatef(fminf(at.x + 1, size.x - at.x)) * __saturatef(fminf(at.y + 1, size.y - at.y));
+	return __saturatef(fminf(at.x + 1, size.x - at.x)) * __saturatef(fminf(at.y + 1, size.y - at.y));
+}
+
+// bordered interpolates bilinearly in a picture that lies on opaque black.
+TS_INLINE float4 bordered(const ts_picture &p, float2 at) {
+	float inside = cover(p, at);
 	float4 black = make_float4(0, 0, 0, 1 - inside);
 	if (inside == 0) return black;
 	float4 c = ts_sample(p, at.x + 0.5f, at.y + 0.5f);
 	return inside == 1 ? c : ts_unpremultiply(ts_add(black, ts_premultiply(c), inside));
+}
+
+// bordered_bytes is bordered for TS_PACKED. It has no branch, so the reads of several overlap.
+TS_INLINE float4 bordered_bytes(const ts_picture &p, float2 at) {
+	float x = fminf(fmaxf(at.x, 0), p.right - p.left), y = fminf(fmaxf(at.y, 0), p.bottom - p.top);
+	float column = floorf(x), row = floorf(y), inside = cover(p, at);
+	return ts_unpremultiply(ts_add(make_float4(0, 0, 0, 1 - inside), blend_bytes(p, column, row, x - column, y - row), inside));
 }
 
 // quotient is as exact as a division, without its branch for tiny and huge numbers.
@@ -42,6 +55,7 @@ TS_INLINE int2 span_of(float at, int size) {
 template <class From> TS_INLINE void remap_pixels(const ts_picture &in, const ts_canvas &out, From from) {
 	__shared__ float4 held[HELD];
 	int left = blockIdx.x * SIDE, top = blockIdx.y * SIDE, x = left + threadIdx.x, y = top + ROWS * threadIdx.y;
+	if (in.path == TS_PACKED) return write_column<ROWS>(out, x, y, [&](int i) { return bordered_bytes(in, from(x, y + i)); });
 	float2 corner = from(threadIdx.x & 1 ? min(left + SIDE, out.width) - 1 : left, threadIdx.x & 2 ? min(top + SIDE, out.height) - 1 : top);
 	float2 at[ROWS];
 #pragma unroll

@@ -1,5 +1,6 @@
 // A block decodes the pixels that its results need, scales them across in
 // place, and then down. planResize in resize.go sizes the tile to these limits.
+#include "bytes.cuh"
 #include "taps.cuh"
 #include "tile.cuh"
 
@@ -71,12 +72,29 @@ TS_INLINE void halve(const ts_picture &in, const ts_canvas &out, const rect &res
 	}
 }
 
+// between returns the first of a bilinear result's two pixels, and the weight of the second.
+TS_INLINE float2 between(int result, int from, int to) {
+	taps t = taps_for(result, from, to, 1);
+	return make_float2(t.first, t.last > t.first ? t.centre + (t.cell - t.first) : 0);
+}
+
+// enlarge makes WARP x WARP bilinear results. Each lane works out a row for all.
+TS_INLINE void enlarge(const ts_picture &in, const ts_canvas &out, int left, int top) {
+	constexpr int ROWS = WARP / WARPS;
+	float2 x = between(left + threadIdx.x, ts_size(in).x, out.width), y = between(top + threadIdx.x, ts_size(in).y, out.height);
+	int row = ROWS * threadIdx.y;
+	write_column<ROWS>(out, left + threadIdx.x, top + row, [&](int i) {
+		return ts_unpremultiply(blend_bytes(in, x.x, __shfl_sync(~0u, y.x, row + i), x.y, __shfl_sync(~0u, y.y, row + i)));
+	});
+}
+
 extern "C" __global__ void __launch_bounds__(THREADS, 5) resize(ts_picture in, ts_canvas out, plan p) {
 	__shared__ float4 held[HELD];
 	__shared__ weights across, down;
 	int left = blockIdx.x * p.across.results, top = blockIdx.y * p.down.results, stride = p.across.span | 1;
 	if (p.scaler == AREA && in.path == TS_PACKED && ts_size(in).x == 2 * out.width && ts_size(in).y == 2 * out.height)
 		return halve(in, out, rect{left, top, p.across.results, p.down.results});
+	if (p.scaler == BILINEAR && in.path == TS_PACKED && fmaxf(p.across.ratio, p.down.ratio) <= 1) return enlarge(in, out, left, top);
 	rect tile = {(int)floorf(left * p.across.ratio + p.across.lead), (int)floorf(top * p.down.ratio + p.down.lead), p.across.span, p.down.span};
 	// The last warps have the least to decode.
 	if (threadIdx.y == WARPS - 1) weigh_axis(across, p.across, p.scaler, blockIdx.x, tile.left, ts_size(in).x, out.width);

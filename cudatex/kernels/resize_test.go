@@ -24,6 +24,9 @@ func TestResizePlansFit(t *testing.T) {
 			min(x.taps, y.taps) < 1 || max(x.taps, y.taps) > resizeTaps || x.results&(x.results-1) != 0 || x.span < x.taps || y.span < y.taps {
 			t.Fatalf("%v to %v: %+v", from, to, p)
 		}
+		if Scaler(i%3) == ScalerBilinear && max(x.ratio, y.ratio) <= 1 && min(x.results, y.results) != warpSize {
+			t.Fatalf("%v to %v has not the tile that enlarge makes: %+v", from, to, p)
+		}
 	}
 	if planned < 10000 {
 		t.Errorf("only %d sizes have a plan", planned)

@@ -15,7 +15,7 @@ import (
 
 // tiled adds to pictures some that have tiles with no edge, in every siting and phase.
 func tiled() []frame.Desc {
-	all := append(pictures(), desc(frame.RGBA, 150, 131), desc(frame.Gray16, 130, 70))
+	all := append(pictures(), desc(frame.RGBA, 150, 131), cropped(desc(frame.BGRX, 90, 80), 3, 5, 87, 74), desc(frame.Gray16, 130, 70))
 	for i, f := range []frame.Format{frame.NV12, frame.P010, frame.YUV420P10, frame.YUV422P, frame.YV12, frame.NV16} {
 		d := cropped(desc(f, 134, 120), i%2, i/2%2, 133, 119+i%2)
 		d.Color.Chroma = frame.ChromaLeft + frame.Chroma(i%3)
@@ -31,6 +31,7 @@ func TestNeighbourhoods(t *testing.T) {
 		r.expect(kernels.Median{Size: 3}, d, func(m *picture) *picture { return m.Median(3) })
 		r.expect(kernels.Median{Size: 5}, d, func(m *picture) *picture { return m.Median(5) })
 		r.expect(kernels.Erode{Size: 3}, d, func(m *picture) *picture { return m.Erode(3) })
+		r.expect(kernels.Dilate{Size: 3}, d, func(m *picture) *picture { return m.Dilate(3) })
 		r.expect(kernels.Dilate{Size: 5}, d, func(m *picture) *picture { return m.Dilate(5) })
 		r.expect(kernels.Blur{Sigma: 2}, d, func(m *picture) *picture { return m.Blur(2) })
 		r.expect(kernels.Sharpen{Sigma: 1, Amount: 1.5}, d, func(m *picture) *picture { return m.Sharpen(1, 1.5) })
@@ -83,6 +84,8 @@ func TestResizeAtManyRatios(t *testing.T) {
 		r.expectResize(desc(frame.NV12, 37*ratio, 19*ratio), 37, 19)
 	}
 	r.expectResize(cropped(desc(frame.BGRA, 141, 90), 3, 5, 137, 87), 67, 41)
+	r.expectResize(cropped(desc(frame.BGRA, 60, 50), 3, 5, 55, 41), 131, 97)
+	r.expectResize(cropped(desc(frame.RGBX, 60, 50), 3, 5, 55, 41), 52, 37)
 	for i := range 40 {
 		d := desc([]frame.Format{frame.RGBA, frame.YUV420P}[i%2], 1+rng.IntN(300), 1+rng.IntN(200))
 		r.expectResize(d, 1+rng.IntN(130), 1+rng.IntN(90))
