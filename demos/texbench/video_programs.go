@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,11 +43,19 @@ func (v *videoBench) runPipelines(launcher, dir string, packets []frame.Packet, 
 	if err := os.WriteFile(filepath.Join(dir, "clip"), data, 0o600); err != nil {
 		return finished{}, err
 	}
-	pipeline := fmt.Sprintf("multifilesrc location=clip num-buffers=%d ! h264parse ! nvh264dec ! video/x-raw(memory:GLMemory) ! "+
-		"glcolorconvert ! video/x-raw(memory:GLMemory),format=RGBA ! %s ", passes, end)
+	pipeline := fmt.Sprintf("multifilesrc location=clip num-buffers=%d caps=video/x-h264,colorimetry=%s ! h264parse ! nvh264dec ! "+
+		"video/x-raw(memory:GLMemory) ! glcolorconvert ! video/x-raw(memory:GLMemory),format=RGBA ! %s ", passes, colorimetry(v.sample.ResolvedColor()), end)
 	cmd := exec.CommandContext(v.ctx, launcher, strings.Fields("-q "+strings.Repeat(pipeline, streams))...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GST_GL_WINDOW=egl-device", "GST_GL_PLATFORM=egl")
 	return finish(cmd)
+}
+
+// colorimetry gives a range and a matrix in GStreamer's numbers. Left to itself, it
+// takes video that lacks some tags for full range.
+func colorimetry(c frame.Color) string {
+	levels := map[frame.Range]int{frame.RangeFull: 1, frame.RangeLimited: 2}
+	matrices := map[frame.Matrix]int{frame.MatrixBT709: 3, frame.MatrixBT601: 4, frame.MatrixBT2020: 6}
+	return fmt.Sprintf("%d:%d:0:0", levels[c.Range], matrices[c.Matrix])
 }
 
 // runGStreamer leaves the start out, by taking a short run from a long one.
@@ -86,8 +93,7 @@ func runGStreamer(v *videoBench, r *videoRow) (err error) {
 	return err
 }
 
-// checkPeer judges the mean error, as GStreamer sites chroma otherwise. It may
-// also take BT.601 for video that lacks some tags, which is the same work.
+// checkPeer judges the mean error, as GStreamer sites chroma otherwise.
 func (v *videoBench) checkPeer(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -98,17 +104,12 @@ func (v *videoBench) checkPeer(path string) error {
 	if _, err := file.ReadAt(got, int64(v.sampleAt*len(got))); err != nil {
 		return err
 	}
-	sample, least := *v.sample, math.MaxInt
-	for _, matrix := range []frame.Matrix{sample.Color.Matrix, frame.MatrixBT601} {
-		sample.Color.Matrix = matrix
-		total := 0
-		for i, want := range reference.Decode(&sample).Frame().Planes[0].Data {
-			total += int(max(got[i], want) - min(got[i], want))
-		}
-		least = min(least, total)
+	total := 0
+	for i, want := range reference.Decode(v.sample).Frame().Planes[0].Data {
+		total += int(max(got[i], want) - min(got[i], want))
 	}
-	if least > len(got) {
-		return fmt.Errorf("the mean error is %.1f", float64(least)/float64(len(got)))
+	if total > len(got) {
+		return fmt.Errorf("the mean error is %.1f", float64(total)/float64(len(got)))
 	}
 	return nil
 }

@@ -50,15 +50,15 @@ func TestVideoSharesAndWrongPixels(t *testing.T) {
 	}
 }
 
-func TestThePeerMayDifferInItsMatrixAlone(t *testing.T) {
+func TestThePeerMustHaveTheRightFrameAndMatrix(t *testing.T) {
 	frames := newFrameSet(frame.Desc{Format: frame.NV12, Width: 16, Height: 16, Color: frame.Color{Matrix: frame.MatrixBT709}})
 	v, path := &videoBench{clip: &clip{sample: frames.at(0)}}, filepath.Join(t.TempDir(), "pixels")
-	for index, right := range []bool{true, false} {
-		f := *frames.at(index)
-		f.Color.Matrix = frame.MatrixBT601
-		gltest.Must(t, os.WriteFile(path, reference.Decode(&f).Frame().Planes[0].Data, 0o600))
-		if err := v.checkPeer(path); (err == nil) != right {
-			t.Errorf("frame %d: %v", index, err)
+	misread := *frames.at(0)
+	misread.Color.Matrix = frame.MatrixBT601
+	for i, f := range []*frame.Frame{frames.at(0), frames.at(1), &misread} {
+		gltest.Must(t, os.WriteFile(path, reference.Decode(f).Frame().Planes[0].Data, 0o600))
+		if err := v.checkPeer(path); (err == nil) != (i == 0) {
+			t.Errorf("picture %d: %v", i, err)
 		}
 	}
 }
