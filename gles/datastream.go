@@ -20,7 +20,7 @@ func newDataStream(o *gl.Object, what string, unit int, opts *StreamOptions) (*D
 		if _, err := o.Lendable(o.Context, what); err != nil {
 			return nil, err
 		}
-		engine, err := opts.engine(o.Context)
+		engine, err := opts.engine(o.Context, false)
 		if err != nil {
 			return nil, err
 		}

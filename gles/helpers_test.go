@@ -31,7 +31,7 @@ func eachDevice(t *testing.T, test func(*testing.T, *gles.Device)) {
 
 // eachUpload runs a test on a stream of each of GL's upload paths.
 func eachUpload(t *testing.T, test func(*testing.T, *gles.Device, gles.StreamOptions)) {
-	for _, upload := range []gles.Upload{gles.UploadPersistent, gles.UploadMap, gles.UploadOrphan, gles.UploadSubData, gles.UploadDirect} {
+	for _, upload := range []gles.Upload{gles.UploadPersistent, gles.UploadShared, gles.UploadMap, gles.UploadOrphan, gles.UploadSubData, gles.UploadDirect} {
 		t.Run(upload.String(), func(t *testing.T) { test(t, gltest.Open(t, nil), gles.StreamOptions{Upload: upload}) })
 	}
 }

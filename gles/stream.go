@@ -34,11 +34,20 @@ type StreamOptions struct {
 }
 
 // engine returns the options with their upload path made.
-func (o *StreamOptions) engine(c *gl.Context) (stream.Options, error) {
+func (o *StreamOptions) engine(c *gl.Context, pictures bool) (stream.Options, error) {
 	o = orZero(o)
 	upload, reason, err := chooseUpload(uploadsOf(&c.Caps), o.Upload)
+	var path stream.Path
+	switch {
+	case upload != UploadShared:
+		path = stream.NewGLPath(c, stream.Method(upload))
+	case pictures:
+		path, err = stream.NewSharedPath(c)
+	default:
+		path, reason = stream.NewGLPath(c, stream.Persistent), "buffers and volumes are written in place, which shared uploads cannot do"
+	}
 	return stream.Options{
-		Path: stream.NewGLPath(c, stream.Method(upload)), Reason: reason,
+		Path: path, Reason: reason,
 		Slots: o.Slots, Holds: o.Holds, CopyThreads: o.CopyThreads, Lossless: o.Lossless, Mipmaps: o.Mipmaps, Notify: o.Notify,
 	}, err
 }
@@ -52,7 +61,7 @@ func (s *Stream) engine() *stream.Stream { return orZero((*stream.Stream)(s)) }
 // NewStream makes a stream for frames like desc.
 func (d *Device) NewStream(desc frame.Desc, opts *StreamOptions) (*Stream, error) {
 	s, err := made(d.context(), "NewStream", func() (*stream.Stream, error) {
-		engine, err := opts.engine(d.context())
+		engine, err := opts.engine(d.context(), true)
 		if err != nil {
 			return nil, err
 		}

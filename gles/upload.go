@@ -20,9 +20,10 @@ const (
 	UploadSubData                  // Update copies with glBufferSubData
 	UploadDirect                   // Update copies with glTexSubImage2D from ordinary memory
 	UploadCUDA                     // a CUDA stream copies; package interop makes such streams
+	UploadShared                   // as UploadPersistent, but a second context uploads while this one draws
 )
 
-var uploadNames = []string{"auto", "persistent", "map", "orphan", "subdata", "direct", "cuda"}
+var uploadNames = []string{"auto", "persistent", "map", "orphan", "subdata", "direct", "cuda", "shared"}
 
 // String returns the path's name in lower case.
 func (u Upload) String() string { return nameOf(uploadNames, "Upload", u) }
@@ -49,11 +50,14 @@ func parseName[T ~uint8](names []string, what, name string) (T, error) {
 
 // uploadsOf lists the paths that a context offers, best first.
 func uploadsOf(c *gl.Caps) []Upload {
-	all := []Upload{UploadPersistent, UploadMap, UploadOrphan, UploadSubData, UploadDirect}
-	if c.BufferStorage == 0 {
-		return all[1:]
+	always := []Upload{UploadMap, UploadOrphan, UploadSubData, UploadDirect}
+	switch {
+	case c.BufferStorage == 0:
+		return always
+	case c.Sharing:
+		return append([]Upload{UploadPersistent, UploadShared}, always...)
 	}
-	return all
+	return append([]Upload{UploadPersistent}, always...)
 }
 
 // chooseUpload returns the path for a wish, and why.
@@ -68,6 +72,8 @@ func chooseUpload(offered []Upload, wish Upload) (path Upload, reason string, er
 		return wish, "it was asked for", nil
 	case wish == UploadPersistent:
 		return 0, "", fmt.Errorf("%w: persistent uploads need EXT_buffer_storage or OpenGL 4.4; use map", ErrUnsupported)
+	case wish == UploadShared:
+		return 0, "", fmt.Errorf("%w: shared uploads need buffer storage, and a context from EGL that offers ones with no surface or config; use %v", ErrUnsupported, best)
 	}
 	return 0, "", fmt.Errorf("%w: the upload path %v is not one of GL's; interop.Bridge.NewStream makes cuda streams", ErrInvalid, wish)
 }

@@ -32,7 +32,7 @@ func openJob(b *bench) (*trial, error) {
 }
 
 func openJobThroughGL(b *bench) (*trial, error) {
-	s, err := b.glStream(0)
+	s, err := b.glStream(gles.StreamOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -16,8 +16,12 @@ import (
 // This file has the pieces that the cases are made of.
 
 // Streams are lossless, as a dropped frame would cost nothing and flatter the figure.
-func (b *bench) glStream(copyThreads int) (*gles.Stream, error) {
-	s, err := b.gl.NewStream(b.desc, &gles.StreamOptions{Lossless: true, CopyThreads: copyThreads})
+func (b *bench) glStream(opts gles.StreamOptions) (*gles.Stream, error) {
+	opts.Lossless = true
+	s, err := b.gl.NewStream(b.desc, &opts)
+	if opts.Upload != gles.UploadAuto && errors.Is(err, gles.ErrUnsupported) {
+		return nil, skipped{err}
+	}
 	return s, keep(b, s, err)
 }
 

@@ -11,8 +11,8 @@ import (
 
 // This file has the cases that need only GL.
 
-func (b *bench) prefilledGL() (*prefilled, error) {
-	s, err := b.glStream(0)
+func (b *bench) prefilledGL(upload gles.Upload) (*prefilled, error) {
+	s, err := b.glStream(gles.StreamOptions{Upload: upload})
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func (b *bench) prefilledGL() (*prefilled, error) {
 }
 
 func openPrefilled(b *bench) (*trial, error) {
-	p, err := b.prefilledGL()
+	p, err := b.prefilledGL(gles.UploadAuto)
 	if err != nil {
 		return nil, err
 	}
@@ -39,23 +39,25 @@ func openPrefilled(b *bench) (*trial, error) {
 	}}, nil
 }
 
-func openShowPrefilled(b *bench) (*trial, error) {
-	filled, err := b.prefilledGL()
-	if err != nil {
-		return nil, err
-	}
-	p, err := b.pipeline(filled.stream, false)
-	return &trial{verify: p.verify, run: b.each(func(int) error {
-		err := filled.commit()
-		if p.last = filled.last; err != nil {
-			return err
+func openShowPrefilled(upload gles.Upload) func(*bench) (*trial, error) {
+	return func(b *bench) (*trial, error) {
+		filled, err := b.prefilledGL(upload)
+		if err != nil {
+			return nil, err
 		}
-		return p.present()
-	})}, err
+		p, err := b.pipeline(filled.stream, false)
+		return &trial{verify: p.verify, run: b.each(func(int) error {
+			err := filled.commit()
+			if p.last = filled.last; err != nil {
+				return err
+			}
+			return p.present()
+		})}, err
+	}
 }
 
 func openRenderThread(b *bench) (*trial, error) {
-	p, err := b.prefilledGL()
+	p, err := b.prefilledGL(gles.UploadAuto)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +91,7 @@ func openRenderThread(b *bench) (*trial, error) {
 
 func openShow(copyThreads int) func(*bench) (*trial, error) {
 	return func(b *bench) (*trial, error) {
-		s, err := b.glStream(copyThreads)
+		s, err := b.glStream(gles.StreamOptions{CopyThreads: copyThreads})
 		if err != nil {
 			return nil, err
 		}
@@ -100,7 +102,7 @@ func openShow(copyThreads int) func(*bench) (*trial, error) {
 
 // rgbaTextures returns the frames as RGBA textures.
 func (b *bench) rgbaTextures() (textures [frameCount]*gles.Texture, err error) {
-	s, err := b.glStream(0)
+	s, err := b.glStream(gles.StreamOptions{})
 	for i := 0; i < frameCount && err == nil; i++ {
 		if textures[i], err = b.texture(b.desc.Width, b.desc.Height); err == nil {
 			err = errors.Join(s.Writer().Write(b.ctx, b.at(i)), b.next(s), b.gl.Draw(textures[i], s.Texture(), nil))

@@ -39,7 +39,7 @@ func (d *desk) onCUDA(line string) stats {
 }
 
 func TestCUDAWithEveryUploadPath(t *testing.T) {
-	for _, upload := range []string{"persistent", "map", "orphan", "subdata", "direct", "cuda"} {
+	for _, upload := range []string{"persistent", "shared", "map", "orphan", "subdata", "direct", "cuda"} {
 		t.Run(upload, func(t *testing.T) {
 			d := newGPUDesk(t)
 			in := d.clip("in.y4m", 174, 101, 24, "F25:1")

@@ -17,7 +17,7 @@ import (
 func TestEveryUploadPathWritesEveryFrame(t *testing.T) {
 	d := newDesk(t)
 	want := d.clip("in.y4m", 67, 35, 20, "F30:1")
-	for _, upload := range []string{"persistent", "map", "orphan", "subdata", "direct"} {
+	for _, upload := range []string{"persistent", "shared", "map", "orphan", "subdata", "direct"} {
 		d.run("--UPLOAD", strings.ToUpper(upload), "in.y4m", "--output", upload+".rgba", "--stats", "s.json")
 		d.holds(upload+".rgba", 1, want...)
 		expect(d, upload+" gives the same bytes", bytes.Equal(d.read(upload+".rgba"), d.read("persistent.rgba")), true)

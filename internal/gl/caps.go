@@ -29,6 +29,7 @@ type Caps struct {
 	unpackStores     []uint32 // and for an upload
 	queryBuffer      bool
 	Imports          ImportCaps
+	Sharing          bool // it can have a Helper
 
 	texSubImage2D, texSubImage3D, bufferSubData, readPixels glcall.Proc // they take offsets for pointers
 

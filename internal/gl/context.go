@@ -45,6 +45,7 @@ type Context struct {
 	unflushed bool       // GL may be sitting on a draw
 	staging   PackBuffer // of the reads that wait
 	objects   map[Resource]struct{}
+	helper    *Helper // nil until it is needed
 	stopDebug func()
 
 	// go-gl's pointer arguments escape, so results go here and not on the stack.
@@ -93,16 +94,17 @@ func Failed(op string, err error) error {
 // Do is the way in for every public call that uses GL: it checks the thread,
 // runs work, collects GL's errors, and restores the host's state, also if work
 // panics. c may be nil.
-func (c *Context) Do(op string, work func() error) (err error) {
+func (c *Context) Do(op string, work func() error) error { return Failed(op, c.guard(work)) }
+
+func (c *Context) guard(work func() error) (err error) {
 	if err := c.Check(); err != nil {
-		return Failed(op, err)
+		return err
 	}
 	c.begin()
 	defer func() {
 		if glErr := c.end(); err == nil || c.lost != nil {
 			err = cmp.Or(c.lost, glErr)
 		}
-		err = Failed(op, err)
 	}()
 	if c.lost != nil {
 		return c.lost

@@ -34,6 +34,7 @@ func (c *Caps) findImports(procAddress func(string) unsafe.Pointer) {
 		Modifiers: lib.HasExtension(d, "EGL_EXT_image_dma_buf_import_modifiers"),
 		External:  c.ES && c.extensions["GL_OES_EGL_image_external_essl3"],
 	}
+	c.Sharing = lib.HasExtension(d, "EGL_KHR_surfaceless_context") && lib.HasExtension(d, "EGL_KHR_no_config_context")
 	c.Imports.ExternalOnly = func(format int32, modifier uint64) bool {
 		return c.Imports.Modifiers && lib.ExternalOnly(d, format, modifier)
 	}

@@ -74,6 +74,8 @@ type Result struct {
 	Borrowed bool
 	// Key, if not nil, has borrowed storage kept a while for Target.Cached.
 	Key any
+	// Kept is the Target's storage, if the path has taken that in exchange for Storage.
+	Kept *gl.Storage
 	// CopyReason says why an imported frame is not shown in place.
 	CopyReason string
 }

@@ -108,7 +108,7 @@ func (s *Stream) show(slot *Slot) (Result, error) {
 	}
 	s.texture.Object().Storage, s.converted = result.Storage, false
 	s.texture.Describe(slot.Desc, gl.Identity{Meta: slot.Meta, Meter: &s.feed.meter, Committed: slot.Committed})
-	if shown != result.Storage && s.holds[shown] == 0 {
+	if shown != result.Storage && shown != result.Kept && s.holds[shown] == 0 {
 		imports.discard(shown)
 	}
 	if imported && s.writer.sawImport() {

@@ -12,7 +12,8 @@ type ContextSpec struct {
 	Desktop      bool // desktop core profile, 3.3 or later
 	Major, Minor int  // the lowest version that will do
 	Debug        bool
-	Robust       bool // report GPU resets, if the driver can
+	Robust       bool    // report GPU resets, if the driver can
+	Share        Context // whose objects it is to have, if not 0
 }
 
 // Newest first: asked for desktop 3.3, NVIDIA's driver gives just that.
@@ -39,7 +40,7 @@ func (l *Lib) CreateContext(d Display, config Config, spec ContextSpec) (Context
 		}
 		for _, attribs := range spec.attempts(v) {
 			var c Context
-			if c, err = call(l, "eglCreateContext", func() Context { return l.createContext(d, config, 0, list(attribs)) }); err == nil {
+			if c, err = call(l, "eglCreateContext", func() Context { return l.createContext(d, config, spec.Share, list(attribs)) }); err == nil {
 				return c, nil
 			}
 		}

@@ -140,8 +140,8 @@ func (p *parser) settleDefaults() {
 		p.Chain.Map = &p.valueMap
 	}
 	p.Screen.Window.NoVSync = p.Fast
-	// GLX works on more machines, and only EGL imports a pipeline's dma-bufs.
-	p.Screen.Window.EGL = slices.ContainsFunc(p.Inputs, func(name string) bool {
+	// GLX works on more machines, and only EGL imports a pipeline's dma-bufs, or has shared uploads.
+	p.Screen.Window.EGL = p.GPU.Upload == gles.UploadShared || slices.ContainsFunc(p.Inputs, func(name string) bool {
 		name = strings.ToLower(name)
 		return strings.HasPrefix(name, "gst:") && strings.Contains(name, "dmabuf")
 	})

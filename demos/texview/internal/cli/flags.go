@@ -141,7 +141,7 @@ func (p *parser) processingFlags(f *pflag.FlagSet) {
 	}))
 	f.Func("uniform", "give the shaders' uniform a value, as `NAME=V[,V...]`", p.Chain.Uniforms.Set)
 	f.Func("cuda", "`WHEN` filters run on CUDA: auto (default), on, off", into(&p.GPU.CUDA, choice[gpu.Mode]("auto", "on", "off")))
-	f.Func("upload", "force a `PATH`: persistent, map, orphan, subdata, direct, cuda", into(&p.GPU.Upload, gles.ParseUpload))
+	f.Func("upload", "force a `PATH`: persistent, shared, map, orphan, subdata, direct, cuda", into(&p.GPU.Upload, gles.ParseUpload))
 }
 
 func (p *parser) showingFlags(f *pflag.FlagSet) {
