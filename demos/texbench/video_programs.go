@@ -43,7 +43,7 @@ func (v *videoBench) runPipelines(launcher, dir string, packets []frame.Packet, 
 	if err := os.WriteFile(filepath.Join(dir, "clip"), data, 0o600); err != nil {
 		return finished{}, err
 	}
-	pipeline := fmt.Sprintf("multifilesrc location=clip num-buffers=%d caps=video/x-h264,colorimetry=%s ! h264parse ! nvh264dec ! "+
+	pipeline := fmt.Sprintf("multifilesrc location=clip num-buffers=%d caps=video/x-h264,stream-format=byte-stream,colorimetry=%s ! h264parse ! nvh264dec ! "+
 		"video/x-raw(memory:GLMemory) ! glcolorconvert ! video/x-raw(memory:GLMemory),format=RGBA ! %s ", passes, colorimetry(v.sample.ResolvedColor()), end)
 	cmd := exec.CommandContext(v.ctx, launcher, strings.Fields("-q "+strings.Repeat(pipeline, streams))...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GST_GL_WINDOW=egl-device", "GST_GL_PLATFORM=egl")
