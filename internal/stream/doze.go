@@ -13,6 +13,9 @@ const (
 	fastestLink = 56_000
 	// wakeTime is how much longer than asked a sleep may take, with the work after it.
 	wakeTime = 80 * time.Microsecond
+	// longestNap keeps the core's caches. After a longer sleep, which takes less CPU
+	// time, the next Update and Draw take up to twice as long.
+	longestNap = 100 * time.Microsecond
 )
 
 // oldestDone is Path.Done for the oldest slot in flight. Drivers spin while they
@@ -21,7 +24,7 @@ const (
 func (f *feed) oldestDone(patience time.Duration) (bool, error) {
 	flight := f.ring.InFlight()
 	oldest, newest := &f.slots[flight[0]], &f.slots[flight[len(flight)-1]]
-	nap := time.Duration(newest.Layout.Bytes/fastestLink)*time.Microsecond - wakeTime
+	nap := min(time.Duration(newest.Layout.Bytes/fastestLink)*time.Microsecond-wakeTime, longestNap)
 	if patience > 0 && newest != oldest && nap >= wakeTime/2 {
 		for start := time.Now(); time.Since(start) < patience/2; {
 			if done, err := oldest.path.Done(oldest, 0); done || err != nil {
