@@ -2,10 +2,13 @@ package gles_test
 
 import (
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/texstream/texstream/gles"
+	"github.com/texstream/texstream/gles/headless"
 	"github.com/texstream/texstream/internal/testing/gltest"
 )
 
@@ -36,6 +39,38 @@ func TestSharedUploadsLeaveShownAndHeldFramesAlone(t *testing.T) {
 				t.Errorf("%+v", st)
 			}
 		})
+	}
+}
+
+func TestSharedUploadsGoToTheSlotsTextures(t *testing.T) {
+	dev := gltest.Open(t, nil)
+	s, last := gltest.NewStream(t, dev, gltest.RGBA(8, 8), shared), uint32(0)
+	for n := range uint64(10) {
+		must(t, dev.Finish())
+		writeNumbered(t, s, 1)
+		gltest.Update(t, s)
+		showsNumber(t, dev, s.Texture(), n+1)
+		name, err := s.Texture().Plane(0)
+		if err != nil || name == last {
+			t.Fatalf("frame %d is in the texture of the one before: %v", n+1, err)
+		}
+		last = name
+	}
+}
+
+func TestTheSecondContextEndsThoughTheFirstHasGone(t *testing.T) {
+	context, err := headless.New(nil)
+	must(t, err)
+	dev, err := gles.Attach(context.ProcAddress, nil)
+	must(t, err)
+	before := runtime.NumGoroutine()
+	gltest.NewStream(t, dev, gltest.RGBA(8, 8), shared)
+	must(t, context.Close())
+	wantError(t, dev.Close(), gles.ErrWrongThread)
+	for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(time.Millisecond) {
+		if time.Since(start) > 30*time.Second {
+			t.Fatal("its goroutine is still there")
+		}
 	}
 }
 

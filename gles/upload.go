@@ -48,7 +48,7 @@ func parseName[T ~uint8](names []string, what, name string) (T, error) {
 	return T(i), nil
 }
 
-// uploadsOf lists the paths that a context offers, best first.
+// uploadsOf lists the paths that a context offers, with UploadAuto's first.
 func uploadsOf(c *gl.Caps) []Upload {
 	always := []Upload{UploadMap, UploadOrphan, UploadSubData, UploadDirect}
 	switch {

@@ -38,11 +38,6 @@ func (f Fence) Done(c *Context, patience time.Duration) (bool, error) {
 	return false, fmt.Errorf("%w: a fence cannot be waited for", glerr.ErrDriver)
 }
 
-// Wait is [Context.Await] for f.
-func (f Fence) Wait(ctx context.Context, c *Context) error {
-	return c.Await(ctx, func(patience time.Duration) (bool, error) { return f.Done(c, patience) })
-}
-
 func (f *Fence) Release() {
 	if *f != 0 {
 		gles2.DeleteSync(uintptr(*f))
@@ -68,7 +63,7 @@ func (c *Context) Await(ctx context.Context, done func(patience time.Duration) (
 func (c *Context) Finish(ctx context.Context) error {
 	f := NewFence()
 	defer f.Release()
-	return f.Wait(ctx, c)
+	return c.Await(ctx, func(patience time.Duration) (bool, error) { return f.Done(c, patience) })
 }
 
 // Settle is Finish for a Close: it waits only briefly, leaves GL's errors

@@ -3,6 +3,7 @@ package gl
 import (
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/go-gl/gl/v3.1/gles2"
@@ -19,6 +20,7 @@ type Helper struct {
 	work       chan func(*Context) error
 	results    chan error
 	quit, gone chan struct{}
+	stop       sync.Once
 }
 
 // Helper returns the context's helper, which the first call starts. Caps.Sharing must be set.
@@ -73,9 +75,12 @@ func (h *Helper) Do(work func(*Context) error) error {
 	}
 }
 
+// Stop also comes when the first context has gone, whose objects the helper would keep alive.
+func (h *Helper) Stop(error) { h.stop.Do(func() { close(h.quit) }) }
+
 // Release ends the helper, or leaves it to end when its work has.
 func (h *Helper) Release(deadline time.Time) error {
-	close(h.quit)
+	h.Stop(nil)
 	select {
 	case <-h.gone:
 	case <-time.After(time.Until(deadline)):

@@ -1,9 +1,10 @@
 package stream
 
 import (
-	"context"
+	"errors"
 
 	"github.com/texstream/texstream/internal/gl"
+	"github.com/texstream/texstream/internal/glerr"
 )
 
 // sharedPath is the persistent path with textures for each slot. The context's
@@ -25,6 +26,7 @@ type sharedSlot struct {
 	// ready follows the making of the storage, or an upload that Update has not
 	// taken. The fence of a slot's flight covers all else.
 	ready gl.Fence
+	sent  bool // the storage is to get the slot's frame
 }
 
 // NewSharedPath returns the path for one stream of pictures. The context must offer it.
@@ -50,34 +52,38 @@ func (p *sharedPath) Prepare(s *Slot) (err error) {
 }
 
 func (p *sharedPath) Send(s *Slot, _ int) error {
+	p.sending, p.shared[s.Index].sent = s, false
 	if !s.Whole {
 		return nil
 	}
-	p.sending = s
-	return p.helper.Do(p.transfer)
+	if err := p.helper.Do(p.transfer); err != nil && !errors.Is(err, glerr.ErrClosed) { // the render thread will meet the cause, if it lasts
+		p.shared[s.Index].sent = false
+		p.ctx.Log.Warn("a shared upload failed, and is left to Update", "error", err)
+	}
+	return nil
 }
 
-// send runs in the helper's context.
+// send runs in the helper's context. It leaves the frame to Update if the GPU is
+// behind, so that no producer waits and the uploads of dropped frames do not pile up.
 func (p *sharedPath) send(c *gl.Context, s *Slot) error {
 	own := &p.shared[s.Index]
-	// This also keeps the uploads of dropped frames from piling up.
 	if own.ready != 0 {
-		if err := own.ready.Wait(context.Background(), c); err != nil {
+		if done, err := own.ready.Done(c, 0); !done {
 			return err
 		}
 		own.ready.Release()
 	}
 	c.Transfer(own.storage, s.Part, s.Layout, gl.Memory{Buffer: p.slots[s.Index].buffer})
 	c.SettleSoftware()
-	own.ready = gl.NewFence()
+	own.ready, own.sent = gl.NewFence(), true
 	return nil
 }
 
 func (p *sharedPath) Upload(s *Slot, to Target) (Result, error) {
-	if !s.Whole {
+	own := &p.shared[s.Index]
+	if !own.sent {
 		return p.glPath.Upload(s, to)
 	}
-	own := &p.shared[s.Index]
 	old, _, err := to.Storage(s)
 	if err != nil {
 		return Result{}, err

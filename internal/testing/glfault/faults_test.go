@@ -194,6 +194,18 @@ func TestCancelledWaitForTheGPULeavesTheStreamSound(t *testing.T) {
 	gltest.SameBytes(t, gltest.Read(t, dev, s.Texture()), noise(2))
 }
 
+func TestSharedUploadsHoldUpNoProducerBehindAHungGPU(t *testing.T) {
+	dev, driver := open(t, &gles.Options{Timeout: 30 * time.Millisecond})
+	s := gltest.NewStream(t, dev, small, &gles.StreamOptions{Upload: gles.UploadShared, Slots: 3})
+	driver.Replace["ClientWaitSync"] = neverSignalled
+	defer clear(driver.Replace)
+	gltest.Show(t, s, noise(1))
+	for seed := range uint64(10) {
+		must(t, s.Writer().Write(t.Context(), noise(seed)))
+	}
+	wantError(t, s.Wait(t.Context()), gles.ErrTimeout)
+}
+
 func TestFailedFenceIsAnError(t *testing.T) {
 	dev, driver := open(t, nil)
 	driver.Replace["ClientWaitSync"] = returning(gl.WAIT_FAILED)
