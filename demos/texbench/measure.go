@@ -171,7 +171,8 @@ func warmUp(tr *trial, round time.Duration) (n int, err error) {
 		return 0, err
 	}
 	one, _, err := timeRun(tr, 1)
-	if err != nil || one > round/2 {
+	// A wall's frame is longer than a short round even on a fast GPU.
+	if err != nil || one > round/2 && (tr.turns == 0 || one > time.Second/10) {
 		return 2, err
 	}
 	// An idle GPU, and its link, take a while to come up to speed.
