@@ -25,7 +25,7 @@ var videoCases = []videoCase{
 	{bareName, "N of the driver's decoders on packets in memory, with nothing done to the frames: the ceiling", runBare, 16},
 	{"decode-N", "the same through package decode, from the file", runDecode, 16},
 	{"play-N", "N lossless players, a kernel on each, drawn as one 1080p grid", runPlayers, 1024},
-	{"peer-gstreamer-N", "N times GStreamer's nvh264dec and glcolorconvert, with no kernel and no grid", runGStreamer, 16},
+	{"peer-gstreamer-N", "N times GStreamer's nvh264dec and cudaconvert, to a GL texture, with no kernel and no grid", runGStreamer, 16},
 }
 
 func (c videoCase) is(name string) bool {

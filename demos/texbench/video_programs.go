@@ -43,8 +43,10 @@ func (v *videoBench) runPipelines(launcher, dir string, packets []frame.Packet, 
 	if err := os.WriteFile(filepath.Join(dir, "clip"), data, 0o600); err != nil {
 		return finished{}, err
 	}
+	// With many streams this is several times as fast as glcolorconvert behind the decoder, or behind glupload.
 	pipeline := fmt.Sprintf("multifilesrc location=clip num-buffers=%d caps=video/x-h264,stream-format=byte-stream,colorimetry=%s ! h264parse ! nvh264dec ! "+
-		"video/x-raw(memory:GLMemory) ! glcolorconvert ! video/x-raw(memory:GLMemory),format=RGBA ! %s ", passes, colorimetry(v.sample.ResolvedColor()), end)
+		"video/x-raw(memory:CUDAMemory) ! cudaconvert ! video/x-raw(memory:CUDAMemory),format=RGBA ! queue ! cudadownload ! "+
+		"video/x-raw(memory:GLMemory) ! %s ", passes, colorimetry(v.sample.ResolvedColor()), end)
 	cmd := exec.CommandContext(v.ctx, launcher, strings.Fields("-q "+strings.Repeat(pipeline, streams))...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GST_GL_WINDOW=egl-device", "GST_GL_PLATFORM=egl")
 	return finish(cmd)
@@ -82,7 +84,7 @@ func runGStreamer(v *videoBench, r *videoRow) (err error) {
 		return skip("%v", err)
 	}
 	r.checked(v.checkPeer(filepath.Join(dir, "pixels")))
-	passes := max(12/v.streams, 2)
+	passes := max(12/v.streams, 6)
 	short, err := v.runPipelines(launcher, dir, v.packets, v.streams, 1, sink)
 	if err != nil {
 		return err
