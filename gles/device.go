@@ -57,7 +57,7 @@ type Info struct {
 	Software                  bool // it renders on the CPU
 	MaxTextureSize            int
 	Compute                   bool     // it has compute shaders
-	Uploads                   []Upload // the paths that it offers, best first
+	Uploads                   []Upload // the paths that it offers, with UploadAuto's first
 }
 
 // Device is texstream's presence in one GL context.

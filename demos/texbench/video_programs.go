@@ -43,7 +43,7 @@ func (v *videoBench) runPipelines(launcher, dir string, packets []frame.Packet, 
 	if err := os.WriteFile(filepath.Join(dir, "clip"), data, 0o600); err != nil {
 		return finished{}, err
 	}
-	// With many streams this is several times as fast as glcolorconvert behind the decoder, or behind glupload.
+	// With many streams this is faster than glcolorconvert, whether behind the decoder or behind glupload.
 	pipeline := fmt.Sprintf("multifilesrc location=clip num-buffers=%d caps=video/x-h264,stream-format=byte-stream,colorimetry=%s ! h264parse ! nvh264dec ! "+
 		"video/x-raw(memory:CUDAMemory) ! cudaconvert ! video/x-raw(memory:CUDAMemory),format=RGBA ! queue ! cudadownload ! "+
 		"video/x-raw(memory:GLMemory) ! %s ", passes, colorimetry(v.sample.ResolvedColor()), end)
